@@ -1,0 +1,146 @@
+"""A set of equally weighted models, and the summaries that the book makes of one."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from earthbayes import checks, parallel
+
+Derived = Callable[[np.ndarray], ArrayLike]
+_BYTES_PER_BATCH = 4_000_000
+
+
+@dataclass(eq=False, repr=False)
+class Ensemble:
+    """Equally weighted draws. Samplers return one; `Ensemble(prior.sample(150))` is one too.
+
+    Attributes
+    ----------
+    models, predictions, log_likelihoods
+        One row for each draw. Neighbouring rows are independent or from different chains, so
+        `models[:9]` is a fair selection.
+    method, seed, evaluations
+        The sampler, the seed that repeats the run, and the forward runs spent, burn-in included.
+    acceptance
+        The share of trials accepted; for Metropolis, after burn-in.
+    ess
+        The effective sample size: how many independent draws these are worth.
+    log_evidence
+        The log of the mean likelihood under the prior. Metropolis gives none.
+    chains, r_hat, converged
+        For Metropolis: the number of chains, their worst R-hat, and the verdict on them.
+    interrupted
+        Whether the run was stopped early.
+    """
+
+    models: np.ndarray
+    predictions: np.ndarray | None = None
+    log_likelihoods: np.ndarray | None = None
+    _: KW_ONLY
+    method: str | None = None
+    seed: int | None = None
+    evaluations: int = 0
+    acceptance: float | None = None
+    ess: float | None = None
+    log_evidence: float | None = None
+    chains: int | None = None
+    r_hat: float | None = None
+    converged: bool = True
+    interrupted: bool = False
+
+    def __post_init__(self) -> None:
+        """Take the draws to be independent unless told otherwise."""
+        self.models = np.asarray(self.models)
+        if self.models.ndim == 0:
+            raise ValueError("An ensemble needs an array with one model in each row.")
+        if self.ess is None:
+            self.ess = float(len(self))
+
+    def __len__(self) -> int:
+        """Return the number of draws."""
+        return len(self.models)
+
+    def mean(self, of: Derived | None = None) -> np.ndarray:
+        """Return the ensemble average (EA) of the models, or of a function of a batch of them.
+
+        For example, `mean(of=aquifer.heads)` is the average head map.
+        """
+        return sum(batch.sum(axis=0) for batch in self._values(of)) / len(self)
+
+    def std(self, of: Derived | None = None) -> np.ndarray:
+        """Return the ensemble standard deviation (ESD), with the book's divisor L - 1."""
+        if len(self) == 1:
+            raise ValueError("A standard deviation needs at least two models; there is one.")
+        origin, total, squares = None, np.zeros(()), np.zeros(())
+        for batch in self._values(of):
+            if origin is None:  # measuring from a typical value keeps the subtraction below safe
+                origin = batch.mean(axis=0)
+            deviations = batch - origin
+            total, squares = total + deviations.sum(axis=0), squares + (deviations**2).sum(axis=0)
+        return np.sqrt(np.maximum(squares - total**2 / len(self), 0) / (len(self) - 1))
+
+    def probability(self, facies: int = 1, of: Derived | None = None) -> np.ndarray:
+        """Return the share of models with this facies in each cell.
+
+        `of` may first turn the models into facies, or into True and False.
+        """
+        code = checks.count("facies", facies, least=0)
+        matches = (
+            (checks.whole_numbers("Facies codes", batch) == code).sum(axis=0)
+            for batch in self._values(of)
+        )
+        return sum(matches, np.zeros(())) / len(self)
+
+    def by_chain(self, values: ArrayLike) -> np.ndarray:
+        """Rearrange an array with one row for each draw into (chain, draw, ...)."""
+        array = np.asarray(values)
+        if self.chains is None:
+            raise ValueError("These draws are independent, and form no chains.")
+        if array.shape[:1] != (len(self),):
+            raise ValueError(f"Expected {len(self)} rows, one for each draw, not {array.shape}.")
+        return array.reshape(-1, self.chains, *array.shape[1:]).swapaxes(0, 1)
+
+    def plot(self) -> Any:
+        """Draw some models with their summary maps, or a histogram of each parameter."""
+        from earthbayes import plots  # matplotlib is loaded only for those who plot
+
+        self._require_models()
+        return plots.ensemble_overview(self)
+
+    def __repr__(self) -> str:
+        """Summarise the run."""
+        lines = [f"Ensemble of {len(self):,} models of shape {self.models.shape[1:]}"]
+        if self.method:
+            stopped = ", interrupted" if self.interrupted else ""
+            lines.append(f"{self.method}: {self.evaluations:,} evaluations{stopped}")
+        if self.acceptance is not None:
+            lines[-1] += f", {100 * self.acceptance:.3g}% accepted"
+        if self.r_hat is not None:
+            verdict = "" if self.converged else ": NOT CONVERGED"
+            lines.append(
+                f"{self.chains} chains, R-hat {self.r_hat:.2f}, "
+                f"effective sample size {self.ess:,.0f}{verdict}"
+            )
+        if self.log_evidence is not None:
+            lines.append(f"log evidence {self.log_evidence:.2f}")
+        return "\n  ".join(lines)
+
+    def _require_models(self) -> None:
+        if not len(self):
+            raise ValueError("The ensemble is empty, because no model was accepted.")
+
+    def _values(self, of: Derived | None) -> Iterator[np.ndarray]:
+        """Yield the quantity batch by batch, so that no stack of head maps is ever held whole."""
+        self._require_models()
+        for rows in parallel.batches(len(self), max(16, _BYTES_PER_BATCH // self.models[0].nbytes)):
+            models = self.models[rows]
+            values = np.asarray(models if of is None else of(models.copy()), float)
+            if values.shape[:1] != (len(models),):
+                raise ValueError(
+                    f"The function returned shape {values.shape} for {len(models)} models. It must "
+                    "take a batch of models and return one row for each."
+                )
+            yield values

@@ -1,0 +1,186 @@
+"""Search trees for multiple-point simulation.
+
+To draw one cell we ask which places in the training image look like its surroundings, and
+what lies at their centre. A tree stores the answer as a chain of questions, "is the neighbour
+at this offset of this facies?", each of which narrows the set of matching places.
+
+`grow` learns the questions, `weigh` attaches probabilities to them for any subset of the
+places, and `simulate` walks the result. A node's "no" child is `child` and its "yes" child is
+`child + 1`; a leaf has `child == 0`.
+"""
+
+import numba
+import numpy as np
+
+NODE = np.dtype(
+    [("child", "u4"), ("offset", "i4"), ("facies", "u4"), ("chance_of_no", "f4")], align=True
+)
+UNKNOWN = 8  # the code of a cell that is not yet drawn, or lies outside the image
+_CODES = UNKNOWN + 1
+
+
+def entropy_table(places: int) -> np.ndarray:
+    """Return n log n in fixed point, so that ties break the same way on every machine."""
+    n = np.arange(places + 1)
+    return np.rint(2**16 * n * np.log(np.maximum(n, 1))).astype(np.int64)
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def grow(
+    neighbours: np.ndarray,
+    centre: np.ndarray,
+    facies_count: int,
+    preference: np.ndarray,
+    n_log_n: np.ndarray,
+    questions: np.ndarray,
+    last_node: np.ndarray,
+) -> int:
+    """Split the places of an image until each group agrees on its centre; return the node count.
+
+    Each split asks about the neighbour with the best information gain times `preference`.
+    Fills `questions` with (child, neighbour, facies) and `last_node` with where each place ends.
+    """
+    places, width = neighbours.shape
+    order = np.empty(places, np.uint32)
+    span = np.empty((2 * places, 2), np.int64)
+    tally = np.empty((facies_count, width, _CODES), np.int64)
+    total = np.empty(facies_count, np.int64)
+    for place in range(places):
+        order[place] = place
+    span[0, 0], span[0, 1] = 0, places
+    node, used = -1, 1
+    while node + 1 < used:
+        node += 1
+        start, stop = span[node, 0], span[node, 1]
+        total[:] = 0
+        for k in range(start, stop):
+            total[centre[order[k]]] += 1
+            last_node[order[k]] = node
+        if total[centre[order[start]]] == stop - start:
+            continue
+
+        tally[:] = 0
+        for k in range(start, stop):
+            place = order[k]
+            own = centre[place]
+            for neighbour in range(width):
+                tally[own, neighbour, neighbours[place, neighbour]] += 1
+        best, asked, answer = 0.0, -1, 0
+        for neighbour in range(width):
+            for facies in range(facies_count):
+                gain = all_yes = all_no = 0
+                for middle in range(facies_count):
+                    yes = tally[middle, neighbour, facies]
+                    no = total[middle] - tally[middle, neighbour, UNKNOWN] - yes
+                    gain += n_log_n[yes] + n_log_n[no] - n_log_n[yes + no]
+                    all_yes, all_no = all_yes + yes, all_no + no
+                gain -= n_log_n[all_yes] + n_log_n[all_no] - n_log_n[all_yes + all_no]
+                # A gain of a few units is only the table's rounding.
+                if gain > 32 and gain * preference[neighbour] > best:
+                    best, asked, answer = gain * preference[neighbour], neighbour, facies
+        if asked < 0:
+            continue
+
+        # Sort into no, yes and unknown. The unknown places go no further.
+        first_yes = k = start
+        while k < stop:
+            place = order[k]
+            if neighbours[place, asked] == UNKNOWN:
+                stop -= 1
+                order[k], order[stop] = order[stop], place
+                continue
+            if neighbours[place, asked] != answer:
+                order[k], order[first_yes] = order[first_yes], place
+                first_yes += 1
+            k += 1
+        questions[node, 0], questions[node, 1], questions[node, 2] = used, asked, answer
+        span[used, 0], span[used, 1] = start, first_yes
+        span[used + 1, 0], span[used + 1, 1] = first_yes, stop
+        used += 2
+    return used
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def weigh(questions: np.ndarray, offsets: np.ndarray, counts: np.ndarray, tree: np.ndarray) -> int:
+    """Write the tree for a subset of the places, and return its node count.
+
+    `counts[node, facies]` comes in as the places that end at each node. A question is skipped
+    if one of its answers has no place left. Where the places disagree and no question remains,
+    the tree asks about the cell itself, which is always unknown and so is left to chance.
+    """
+    nodes, facies_count = counts.shape
+    total = np.zeros(nodes, np.int64)
+    for node in range(nodes - 1, -1, -1):
+        child = questions[node, 0]
+        for facies in range(facies_count):
+            if child:
+                counts[node, facies] += counts[child, facies] + counts[child + 1, facies]
+            total[node] += counts[node, facies]
+
+    source = np.zeros(len(tree), np.int64)
+    written, used = -1, 1
+    while written + 1 < used:
+        written += 1
+        node, out = source[written], tree[written]
+        if node < 0:
+            continue
+        child = questions[node, 0]
+        while child and (total[child] == 0) != (total[child + 1] == 0):
+            node = child + (total[child] == 0)
+            child = questions[node, 0]
+        facies = 0
+        while counts[node, facies] == 0:
+            facies += 1
+        if counts[node, facies] == total[node]:
+            out.facies = facies
+            continue
+        out.child = used
+        if child and total[child]:
+            out.offset, out.facies = offsets[questions[node, 1]], questions[node, 2]
+            out.chance_of_no = total[child] / (total[child] + total[child + 1])
+            source[used], source[used + 1] = child, child + 1
+        else:
+            out.chance_of_no = counts[node, facies] / total[node]
+            tree[used].facies = facies
+            source[used], source[used + 1] = -1, node
+            total[node] -= counts[node, facies]
+            counts[node, facies] = 0
+        used += 2
+    return used
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def simulate(
+    noise: np.ndarray,
+    path: np.ndarray,
+    roots: np.ndarray,
+    forest: np.ndarray,
+    canvas: np.ndarray,
+    corner: int,
+    pitch: int,
+    codes: np.ndarray,
+    models: np.ndarray,
+) -> None:
+    """Draw each model cell by cell along the path, spending one uniform number on each cell.
+
+    `canvas` is a flat grid, `pitch` cells wide, and the model's first cell lies at `corner`.
+    """
+    for model in range(len(models)):
+        canvas[:] = UNKNOWN
+        for step in range(len(path)):
+            cell, root, chance = path[step], roots[step], noise[model, step]
+            node = forest[root]
+            while node.child:
+                seen = canvas[np.uint64(cell + node.offset)]
+                yes = seen == node.facies
+                if seen == UNKNOWN:
+                    # Pick an answer at random, then stretch what is left of the number to 0..1.
+                    no = np.float64(node.chance_of_no)
+                    yes = chance >= no
+                    chance = (chance - no) / (1 - no) if yes else chance / no
+                node = forest[root + node.child + np.uint64(yes)]
+            canvas[np.uint64(cell)] = node.facies
+        for row in range(models.shape[1]):
+            line = canvas[corner + row * pitch :]
+            for column in range(models.shape[2]):
+                models[model, row, column] = codes[line[column]]

@@ -1,0 +1,1 @@
+"""Priors: each is a deterministic map from uniform noise to a model."""

@@ -1,0 +1,58 @@
+"""What every prior offers.
+
+A prior turns `noise_size` independent uniform numbers into one model. Samplers change those
+numbers and never the model, so whatever they propose is a model that the prior could have drawn.
+"""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from earthbayes import checks, noise, parallel
+from earthbayes.priors.moves import Move, Redraw, Walk
+
+_NUMBERS_PER_BATCH = 1_000_000
+
+
+class Prior(ABC):
+    """Base class of priors. A new one sets `noise_size` and writes `transform`."""
+
+    noise_size: int
+
+    @abstractmethod
+    def transform(self, noise: np.ndarray) -> np.ndarray:
+        """Turn trusted noise of shape (n, noise_size) into n models, with no other randomness."""
+
+    def from_noise(self, noise: ArrayLike) -> np.ndarray:
+        """Return one model for each row of uniform numbers between 0 and 1."""
+        values = checks.finite("noise", noise)
+        if values.ndim != 2 or values.shape[1] != self.noise_size:
+            raise ValueError(f"noise must have shape (n, {self.noise_size}), not {values.shape}.")
+        if values.size and (values.min() < 0 or values.max() > 1):
+            raise ValueError("noise must lie between 0 and 1. Draw it with rng.random(...).")
+        return self.transform(np.minimum(values, np.nextafter(1, 0), order="C"))
+
+    def sample(self, count: int, seed: int | None = None) -> np.ndarray:
+        """Draw `count` independent models. With one seed, a longer run extends a shorter one."""
+        count, key = checks.count("count", count), checks.seed(seed)
+
+        def draw(rows: slice) -> np.ndarray:
+            return self.transform(noise.uniform(key, noise.Stream.SAMPLE, rows, self.noise_size))
+
+        parts = list(parallel.batches(count, self.batch_size))
+        for part, drawn in zip(parts, parallel.results(draw, parts), strict=True):
+            if part.start == 0:
+                models = np.empty((count, *drawn.shape[1:]), drawn.dtype)
+            models[part] = drawn
+        return models
+
+    @property
+    def batch_size(self) -> int:
+        """How many models to draw at once: whole SIMD batches, in little memory."""
+        return 8 * max(1, _NUMBERS_PER_BATCH // (8 * self.noise_size))
+
+    def moves(self) -> list[Move]:
+        """Return the proposals that Metropolis chooses among, from bold to timid."""
+        walks = [Walk(0.25**power) for power in range(1, 9)]
+        return [Redraw(1.0), *([Redraw(0.1)] if self.noise_size > 1 else []), *walks]

@@ -1,0 +1,74 @@
+"""Proposals that change a row of uniform noise in place.
+
+Each is symmetric and leaves uniform noise uniform. So it leaves any prior as it is, and
+Metropolis needs only the ratio of likelihoods.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from earthbayes import checks
+
+Move = Callable[[np.ndarray, np.random.Generator], None]
+
+
+@dataclass(frozen=True)
+class Redraw:
+    """Draw a random share of the numbers afresh; a share of 1 proposes a new prior model."""
+
+    share: float
+
+    def __post_init__(self) -> None:
+        """Check the share."""
+        if not 0 < self.share <= 1:
+            raise ValueError(f"The share to redraw must be above 0 and at most 1: {self.share}.")
+
+    def __call__(self, noise: np.ndarray, rng: np.random.Generator) -> None:
+        """Apply the move."""
+        if self.share == 1:
+            rng.random(out=noise)
+        else:
+            count = max(1, round(self.share * len(noise)))
+            noise[rng.choice(len(noise), count, replace=False, shuffle=False)] = rng.random(count)
+
+
+@dataclass(frozen=True)
+class Walk:
+    """Shift every number by up to `step`, bouncing off 0 and 1."""
+
+    step: float
+
+    def __post_init__(self) -> None:
+        """Check the step."""
+        if not 0 < self.step <= 1:
+            raise ValueError(f"The step must be above 0 and at most 1: {self.step}.")
+
+    def __call__(self, noise: np.ndarray, rng: np.random.Generator) -> None:
+        """Apply the move."""
+        shifted = abs(noise + rng.uniform(-self.step, self.step, len(noise)))
+        np.minimum(shifted, np.nextafter(2, 0) - shifted, out=noise)
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """Draw afresh the numbers of the cells in a square, centred anywhere on the grid.
+
+    `cells` holds the row and the column that each number belongs to, with shape (2, numbers).
+    """
+
+    side: int
+    cells: np.ndarray = field(repr=False)
+    shape: tuple[int, int] = field(repr=False)
+
+    def __post_init__(self) -> None:
+        """Check the side."""
+        checks.count("The side of a window", self.side)
+
+    def __call__(self, noise: np.ndarray, rng: np.random.Generator) -> None:
+        """Apply the move."""
+        low = (rng.random((2, 1)) * np.c_[list(self.shape)]).astype(np.int32) - self.side // 2
+        within = (self.cells >= low) & (self.cells < low + self.side)
+        inside = within[0] & within[1]
+        noise[inside] = rng.random(np.count_nonzero(inside))

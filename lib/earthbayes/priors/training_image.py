@@ -1,0 +1,196 @@
+"""A prior that draws maps with the patterns of a training image.
+
+This is sequential multiple-point simulation on multiple grids. Each cell is drawn from the
+facies found, in the image, at the centre of the places that look like its surroundings.
+`multigrid` sets the order, and `search_tree` holds what was learned.
+"""
+
+import copy
+from collections import defaultdict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from earthbayes import checks, parallel
+from earthbayes.kernels import patterns
+from earthbayes.priors import multigrid
+from earthbayes.priors.base import Prior
+from earthbayes.priors.moves import Move, Redraw, Window
+from earthbayes.priors.search_tree import Event, SearchTree
+
+MAX_FACIES = patterns.UNKNOWN
+MAX_HARD_DATA = 10_000
+
+# How far a cell looks for hard data, in strides. The coarsest sweep lays out the channels, so
+# it must see a datum while there is still room to steer towards it.
+_COARSE_REACH, _FINE_REACH = 4.0, 1.5
+_MOST_DATA_PER_CELL = 24
+
+
+class TrainingImagePrior(Prior):
+    """Facies maps that share the patterns of a training image.
+
+    Parameters
+    ----------
+    image
+        A 2-D array of up to eight facies codes between 0 and 255, at the scale of the grid.
+    shape
+        Rows and columns of the maps to draw.
+    hard_data
+        Known cells, as (row, column, facies). Every map honours them. Their effect on the cells
+        around them is approximate, as in every simulator of this kind.
+    levels
+        The number of nested grids; the coarsest has a stride of 2 ** (levels - 1) cells. By
+        default that stride is matched to the thickness of the image's bodies.
+    """
+
+    def __init__(
+        self,
+        image: ArrayLike,
+        shape: tuple[int, int],
+        hard_data: ArrayLike | None = None,
+        levels: int | None = None,
+    ) -> None:
+        self.shape = checks.grid_shape(shape)
+        self.facies, picture = _checked_image(image)
+        hard_data = self._checked_hard_data(hard_data)
+        self.levels = (
+            multigrid.suitable_levels(picture) if levels is None else checks.count("levels", levels)
+        )
+        if self.levels > multigrid.MAX_LEVELS:
+            raise ValueError(f"levels can be at most {multigrid.MAX_LEVELS}, not {self.levels}.")
+
+        # Sweeps advance along x, and do best when that follows the grain of the image.
+        banks = [np.count_nonzero(np.diff(picture, axis=axis)) for axis in (0, 1)]
+        self._axes = [1, 0] if banks[1] > banks[0] else [0, 1]
+        picture = np.ascontiguousarray(picture.transpose(self._axes))
+        self._swept_shape = (self.shape[self._axes[0]], self.shape[self._axes[1]])
+        self._sweeps = multigrid.sweeps(self._swept_shape, self.levels)
+
+        cells = np.concatenate([sweep.cells for sweep in self._sweeps])
+        reach = max(abs(sweep.template).max() for sweep in self._sweeps)
+        origin = reach - cells.min(axis=0)
+        height, self._pitch = (origin + cells.max(axis=0) + reach + 1).tolist()
+        self._canvas_size = height * self._pitch
+        self._corner = int(origin @ [self._pitch, 1])
+        self._path = cells @ [self._pitch, 1] + self._corner
+        self._noise_cells = np.clip(cells[:, self._axes], 0, np.subtract(self.shape, 1))
+        self.noise_size = len(cells)
+        self._trees = list(
+            parallel.results(lambda sweep: SearchTree(picture, sweep, self._pitch), self._sweeps)
+        )
+        self._condition(hard_data)
+
+    def given(self, hard_data: ArrayLike) -> "TrainingImagePrior":
+        """Return this prior with more hard data, without learning the image again."""
+        both = np.concatenate([self.hard_data, self._checked_hard_data(hard_data)])
+        conditioned = copy.copy(self)
+        conditioned._condition(self._checked_hard_data(both))
+        return conditioned
+
+    def transform(self, noise: np.ndarray) -> np.ndarray:
+        """Draw one map from each row of noise."""
+        if noise.shape[1:] != (self.noise_size,):
+            raise ValueError(f"noise must have shape (n, {self.noise_size}), not {noise.shape}.")
+        models = np.empty((len(noise), *self._swept_shape), np.uint8)
+        patterns.simulate(
+            noise,
+            self._path,
+            self._roots,
+            self._forest,
+            np.empty(self._canvas_size, np.uint8),
+            self._corner,
+            self._pitch,
+            self.facies,
+            models,
+        )
+        return np.ascontiguousarray(models.transpose(0, *np.add(self._axes, 1)))
+
+    def moves(self) -> list[Move]:
+        """Return redraws of scattered cells' noise and of windows, from bold to timid."""
+        cells = np.ascontiguousarray(self._noise_cells.T, np.int32)
+        sides = [max(1, round(share * max(self.shape))) for share in (0.8, 0.5, 0.3, 0.12)]
+        redraws = [Redraw(share) for share in (1.0, 0.2, 0.05)]
+        return [*redraws, *(Window(side, cells, self.shape) for side in sides)]
+
+    def __repr__(self) -> str:
+        """Summarise the set-up."""
+        return (
+            f"TrainingImagePrior: {self.shape[0]} × {self.shape[1]} cells, facies "
+            f"{self.facies.tolist()}, {self.levels} grid levels, {len(self.hard_data)} hard data"
+        )
+
+    def _condition(self, hard_data: np.ndarray) -> None:
+        """Give each cell of the path the tree that agrees with the hard data near it."""
+        self.hard_data = hard_data
+        data = np.column_stack(
+            [hard_data[:, self._axes], np.searchsorted(self.facies, hard_data[:, 2])]
+        )
+        numbers: dict[tuple[int, Event], int] = {}
+        tree_of_cell = []
+        for index, sweep in enumerate(self._sweeps):
+            chosen = np.full(len(sweep.cells), numbers.setdefault((index, ()), len(numbers)))
+            reach = sweep.stride * (_FINE_REACH if index else _COARSE_REACH)
+            for cell, event in _events(sweep.cells, data, reach).items():
+                chosen[cell] = numbers.setdefault((index, event), len(numbers))
+            tree_of_cell.append(chosen)
+        trees = [self._trees[index].given(event) for index, event in numbers]
+        starts = np.cumsum([0, *map(len, trees)], dtype=np.uint64)
+        self._roots = starts[np.concatenate(tree_of_cell)]
+        self._forest = np.concatenate([tree.view(np.uint8) for tree in trees]).view(patterns.NODE)
+
+    def _checked_hard_data(self, hard_data: ArrayLike | None) -> np.ndarray:
+        data = checks.whole_numbers("hard_data", [] if hard_data is None else hard_data)
+        if data.size and (data.ndim != 2 or data.shape[1] != 3):
+            raise ValueError("hard_data must list (row, column, facies), such as [(50, 50, 1)].")
+        data = np.unique(data.reshape(-1, 3), axis=0)
+        if len(data) > MAX_HARD_DATA:
+            raise ValueError(f"{len(data):,} hard data are over the limit of {MAX_HARD_DATA:,}.")
+        checks.cells("hard_data", data[:, :2], self.shape)
+        for row, column, facies in data[~np.isin(data[:, 2], self.facies)]:
+            raise ValueError(
+                f"The hard datum at ({row}, {column}) has facies {facies}, but the training image "
+                f"holds only {self.facies.tolist()}."
+            )
+        for k in np.flatnonzero((data[1:, :2] == data[:-1, :2]).all(axis=1)):
+            raise ValueError(
+                f"The hard data conflict: cell ({data[k, 0]}, {data[k, 1]}) is given both facies "
+                f"{data[k, 2]} and facies {data[k + 1, 2]}. Keep one."
+            )
+        return data
+
+
+def _events(cells: np.ndarray, data: np.ndarray, reach: float) -> dict[int, Event]:
+    """Return the hard data in reach of each cell that has any."""
+    if not len(data):
+        return {}
+    from scipy.spatial import KDTree  # slow to import, and only hard data need it
+
+    pairs = KDTree(cells).sparse_distance_matrix(KDTree(data[:, :2]), reach, output_type="ndarray")
+    pairs.sort(order=["i", "v", "j"])
+    relative = data[pairs["j"]] - np.pad(cells[pairs["i"]], ((0, 0), (0, 1)))
+    events = defaultdict(list)
+    for cell, datum in zip(pairs["i"].tolist(), relative.tolist(), strict=True):
+        events[cell].append(tuple(datum))
+    return {cell: tuple(event[:_MOST_DATA_PER_CELL]) for cell, event in events.items()}
+
+
+def _checked_image(image: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Return the facies codes, and the image with each code replaced by its rank."""
+    shape = np.shape(image)
+    if len(shape) != 2 or min(shape) < 2:
+        raise ValueError(
+            f"A training image must be a 2-D array of facies codes, not of shape {shape}. "
+            "To read one from a file, use read_training_image."
+        )
+    checks.grid_shape(shape)
+    values = checks.whole_numbers("The facies codes of a training image", image)
+    codes, ranks = np.unique(values, return_inverse=True)
+    if not 2 <= len(codes) <= MAX_FACIES:
+        raise ValueError(
+            f"A training image needs 2 to {MAX_FACIES} facies, but this one has {len(codes)}. "
+            "If it is continuous, threshold it into facies first."
+        )
+    if codes[0] < 0 or codes[-1] > 255:
+        raise ValueError(f"Facies codes must lie between 0 and 255; found {codes.tolist()}.")
+    return codes.astype(np.uint8), ranks.reshape(shape).astype(np.uint8)

@@ -1,0 +1,1 @@
+"""Samplers: each takes a `Problem`, knows no physics, and returns an `Ensemble`."""

@@ -1,0 +1,93 @@
+"""The Metropolis step, for a group of chains that advance together in one SIMD batch."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from earthbayes.priors.moves import Move
+from earthbayes.problem import Problem, Trials
+from earthbayes.samplers import reporting
+from earthbayes.samplers.diagnostics import watched
+
+
+class Group(NamedTuple):
+    """The present state of some chains."""
+
+    noise: np.ndarray
+    trials: Trials
+
+
+class Leg(NamedTuple):
+    """What a group did in some steps."""
+
+    group: Group
+    kept: list[Trials]
+    chosen: np.ndarray  # (steps, chains): which move was proposed
+    accepted: np.ndarray  # (steps, chains)
+    jumps: np.ndarray  # (moves, watched components): summed squares of the accepted changes
+    best_misfit: float
+
+
+def start(problem: Problem, noise: np.ndarray) -> Group:
+    """Start one chain from each row of noise."""
+    return Group(noise, problem.evaluate(noise.copy()))
+
+
+def advance(
+    problem: Problem,
+    moves: Sequence[Move],
+    weights: np.ndarray,
+    keep: np.ndarray,
+    group: Group,
+    rng: np.random.Generator,
+) -> Leg:
+    """Take one step for each entry of `keep`, and record the state where it is True."""
+    noise, current = group.noise.copy(), Trials(*(values.copy() for values in group.trials))
+    chosen = rng.choice(len(moves), (len(keep), len(noise)), p=weights)
+    thresholds = -rng.standard_exponential(chosen.shape)  # logs of uniform numbers
+    accepted = np.zeros(chosen.shape, bool)
+    kept, predictions, visited = [], [], [watched(current.models)]
+
+    for step, recorded in enumerate(keep):
+        proposal = noise.copy()
+        for row, move in zip(proposal, chosen[step], strict=True):
+            moves[move](row, rng)
+        proposed = problem.evaluate(proposal)
+        # Written as a sum so that a chain at zero likelihood accepts anything, and wanders on.
+        accept = proposed.log_likelihoods >= current.log_likelihoods + thresholds[step]
+        for old, new in zip((noise, *current), (proposal, *proposed), strict=True):
+            old[accept] = new[accept]
+        accepted[step] = accept
+        predictions.append(proposed.predictions)
+        visited.append(watched(current.models))
+        if recorded:
+            kept.append(Trials(*(values.copy() for values in current)))
+
+    squares = np.diff(visited, axis=0) ** 2
+    jumps = np.array([squares[chosen == move].sum(axis=0) for move in range(len(moves))])
+    misfit = reporting.best_misfit(problem.likelihood, np.concatenate(predictions))
+    return Leg(Group(noise, current), kept, chosen, accepted, jumps, misfit)
+
+
+class MoveTuner:
+    """Learns to propose each move in proportion to how far it carries the chains."""
+
+    _MEMORY = 0.85  # older legs fade, since the first strides from the prior are not typical
+    _RESERVE = 0.1  # shared equally, so that no move is ever given up
+
+    def __init__(self, moves: int) -> None:
+        self.weights = np.full(moves, 1 / moves)
+        self._distance, self._tries = np.zeros(moves), np.zeros(moves)
+
+    def learn(self, legs: Sequence[Leg]) -> None:
+        """Update the weights from one leg of every group."""
+        moves = len(self.weights)
+        spread = np.concatenate([watched(leg.group.trials.models) for leg in legs]).var(axis=0)
+        jumps = np.sum([leg.jumps for leg in legs], axis=0)[:, spread > 0] / spread[spread > 0]
+        tries = sum(np.bincount(leg.chosen.ravel(), minlength=moves) for leg in legs)
+        self._distance = self._MEMORY * self._distance + jumps.sum(axis=1)
+        self._tries = self._MEMORY * self._tries + tries
+        merit = self._distance / (self._tries + 1)
+        if merit.any():
+            self.weights = (1 - self._RESERVE) * merit / merit.sum() + self._RESERVE / moves

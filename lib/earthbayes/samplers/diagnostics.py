@@ -1,0 +1,61 @@
+"""Whether Markov chains agree with each other, and how many independent draws they are worth."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from earthbayes.problem import Trials
+
+R_HAT_LIMIT = 1.1
+LEAST_ESS = 100
+LEAST_DRAWS = 4
+_MOST_WATCHED = 200
+
+
+class Diagnosis(NamedTuple):
+    """The worst R-hat and the effective sample size."""
+
+    r_hat: float
+    ess: float
+
+    @property
+    def converged(self) -> bool:
+        """Whether both are good enough to trust the chains."""
+        return self.r_hat <= R_HAT_LIMIT and self.ess >= LEAST_ESS
+
+
+def watched(values: np.ndarray) -> np.ndarray:
+    """Return all the components of each row or, of a large model, an evenly spread selection."""
+    flat = values.reshape(len(values), -1)
+    if flat.shape[1] > _MOST_WATCHED:
+        # Golden-ratio steps never line up with the columns of a map.
+        spread = np.arange(1, _MOST_WATCHED + 1) * (5**0.5 - 1) / 2 % 1
+        flat = flat[:, (spread * flat.shape[1]).astype(int)]
+    return flat.astype(float)
+
+
+def diagnose(draws: Trials, chains: int) -> Diagnosis:
+    """Diagnose draws that are stored step by step, all chains together.
+
+    R-hat is the worst over the watched components, predictions and log-likelihood. The
+    effective sample size is the harmonic mean over the model's components, so it describes the
+    error of the ensemble average as a whole.
+    """
+    from arviz_stats.base import array_stats  # slow to import
+
+    if chains < 2 or len(draws.models) < LEAST_DRAWS * chains:
+        return Diagnosis(np.inf, 0.0)
+
+    def varying(values: np.ndarray) -> np.ndarray:
+        series = watched(values)
+        return series[:, np.ptp(series, axis=0) > 0].T.reshape(-1, len(series) // chains, chains)
+
+    with np.errstate(divide="ignore", invalid="ignore"):
+        series = np.concatenate([varying(values) for values in draws])
+        if not len(components := varying(draws.models)):  # the posterior is a single model
+            return Diagnosis(1.0, float(len(draws.models)))
+        r_hat = array_stats.rhat(series, chain_axis=2, draw_axis=1, method="z_scale")
+        ess = array_stats.ess(components, chain_axis=2, draw_axis=1, method="mean")
+    # R-hat is NaN where every chain is stuck, and not all at one value.
+    worst = np.where(np.isnan(r_hat), np.inf, r_hat).max()
+    return Diagnosis(float(worst), float(min(1 / np.mean(1 / ess), len(draws.models))))
