@@ -68,7 +68,7 @@ class Ensemble:
 
         For example, `mean(of=aquifer.heads)` is the average head map.
         """
-        return sum(batch.sum(axis=0) for batch in self._values(of)) / len(self)
+        return sum((batch.sum(axis=0) for batch in self._values(of)), np.zeros(())) / len(self)
 
     def std(self, of: Derived | None = None) -> np.ndarray:
         """Return the ensemble standard deviation (ESD), with the book's divisor L - 1."""

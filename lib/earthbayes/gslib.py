@@ -14,6 +14,9 @@ from numpy.typing import ArrayLike
 from earthbayes import checks
 
 MAX_BYTES = 200_000_000
+_HEADER = re.compile(
+    r"\s{0,99}?(?P<title>.{0,999})\n\s{0,99}(?P<variables>\d{1,6})[ \t]{0,99}\n\s{0,99}\S.*\n"
+)
 _SIZE = re.compile(r"\s*(\d{1,12})\s+(\d{1,12})(?:\s+(\d{1,12}))?(?:\s|$)")
 
 
@@ -27,16 +30,19 @@ def read_training_image(
     file = Path(path)
     if file.stat().st_size > MAX_BYTES:
         raise ValueError(f"{file.name} is over the limit of {MAX_BYTES // 10**6} MB.")
-    lines = file.read_text(encoding="utf-8-sig", errors="replace").lstrip().split("\n", 3)
-    if len(lines) < 4 or not re.fullmatch(r"\d{1,6}", variables := (lines[1].split() or [""])[0]):
+    text = file.read_text(encoding="utf-8-sig", errors="replace")
+    header = _HEADER.match(text)
+    if header is None:
         raise ValueError(
             f"{file.name} is not a GSLIB text file: it should have a title line, the number of "
             "variables, their names, and then the values."
         )
-    if int(variables) != 1:
-        raise ValueError(f"{file.name} holds {variables} variables. Save the facies alone.")
-    rows, columns = _size(file.name, lines[0], shape)
-    values = checks.whole_numbers(f"The facies codes in {file.name}", lines[3].split())
+    if int(header["variables"]) != 1:
+        raise ValueError(
+            f"{file.name} holds {header['variables']} variables. Save the facies alone."
+        )
+    rows, columns = _size(file.name, header["title"], shape)
+    values = checks.whole_numbers(f"The facies codes in {file.name}", text[header.end() :].split())
     if values.size != rows * columns:
         raise ValueError(
             f"{file.name} holds {values.size:,} values, but {rows} rows of {columns} need "

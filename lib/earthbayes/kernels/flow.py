@@ -16,7 +16,8 @@ from earthbayes.kernels.dissection import Plan
 from earthbayes.kernels.lanes import LANES, load, root, splat, store
 
 # The helpers allocate nothing, so they can do without reference counting.
-_helper = numba.njit(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+_INLINED: dict[str, Any] = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True}
+_helper = numba.njit(**_INLINED)
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
@@ -89,7 +90,7 @@ def solve(
 
 
 @_helper
-def _triangle(row: int) -> int:
+def _triangle(row: int) -> Any:
     return (np.int64(row) * (row - 1)) >> 1
 
 

@@ -4,13 +4,17 @@ To draw one cell we ask which places in the training image look like its surroun
 what lies at their centre. A tree stores the answer as a chain of questions, "is the neighbour
 at this offset of this facies?", each of which narrows the set of matching places.
 
-`grow` learns the questions, `weigh` attaches probabilities to them for any subset of the
-places, and `simulate` walks the result. A node's "no" child is `child` and its "yes" child is
-`child + 1`; a leaf has `child == 0`.
+`grow` learns the questions, `count_agreeing` picks the places that fit some hard data, `weigh`
+turns their counts into probabilities, and `simulate` walks the result. A node's "no" child is
+`child` and its "yes" child is `child + 1`; a leaf has `child == 0`.
 """
+
+from typing import Any
 
 import numba
 import numpy as np
+
+from earthbayes.kernels.lanes import intrinsic
 
 NODE = np.dtype(
     [("child", "u4"), ("offset", "i4"), ("facies", "u4"), ("chance_of_no", "f4")], align=True
@@ -101,6 +105,47 @@ def grow(
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
+def count_agreeing(
+    bits: np.ndarray,
+    inside: np.ndarray,
+    data: np.ndarray,
+    outcome: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """Add one to `counts[outcome[place]]` for each place that agrees with the hard data.
+
+    `bits[facies]` and `inside` are bitsets over a padded image, and `inside` is overwritten.
+    Each row of `data` is (facies, the bit of its offset from the first place, places needed);
+    a datum that would leave fewer places than it needs is skipped.
+    """
+    agreeing, narrowed = inside, np.empty_like(inside)
+    for datum in range(len(data)):
+        source = bits[data[datum, 0], data[datum, 1] // 64 :]
+        down = np.uint64(data[datum, 1] % 64)
+        left = 0
+        for word in range(len(agreeing)):
+            carried = (source[word + 1] << np.uint64(1)) << (np.uint64(63) - down)
+            narrowed[word] = agreeing[word] & ((source[word] >> down) | carried)
+            left += _count_bits(narrowed[word])
+        if left >= data[datum, 2]:
+            agreeing, narrowed = narrowed, agreeing
+    for word in range(len(agreeing)):
+        rest = agreeing[word]
+        while rest:
+            below = rest - np.uint64(1)
+            counts[outcome[np.uint64(64 * word + _count_bits(below & ~rest))]] += 1
+            rest &= below
+
+
+@intrinsic
+def _count_bits(_typer: Any, word: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return numba.int64(numba.uint64), emit
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
 def weigh(questions: np.ndarray, offsets: np.ndarray, counts: np.ndarray, tree: np.ndarray) -> int:
     """Write the tree for a subset of the places, and return its node count.
 
@@ -109,15 +154,16 @@ def weigh(questions: np.ndarray, offsets: np.ndarray, counts: np.ndarray, tree: 
     the tree asks about the cell itself, which is always unknown and so is left to chance.
     """
     nodes, facies_count = counts.shape
-    total = np.zeros(nodes, np.int64)
+    total = np.empty(nodes, np.int64)
     for node in range(nodes - 1, -1, -1):
-        child = questions[node, 0]
+        child, total[node] = questions[node, 0], 0
         for facies in range(facies_count):
             if child:
                 counts[node, facies] += counts[child, facies] + counts[child + 1, facies]
             total[node] += counts[node, facies]
 
-    source = np.zeros(len(tree), np.int64)
+    source = np.empty(len(tree), np.int64)
+    source[0] = 0
     written, used = -1, 1
     while written + 1 < used:
         written += 1
@@ -132,7 +178,7 @@ def weigh(questions: np.ndarray, offsets: np.ndarray, counts: np.ndarray, tree: 
         while counts[node, facies] == 0:
             facies += 1
         if counts[node, facies] == total[node]:
-            out.facies = facies
+            out.child, out.facies = 0, facies
             continue
         out.child = used
         if child and total[child]:
@@ -140,8 +186,8 @@ def weigh(questions: np.ndarray, offsets: np.ndarray, counts: np.ndarray, tree: 
             out.chance_of_no = total[child] / (total[child] + total[child + 1])
             source[used], source[used + 1] = child, child + 1
         else:
-            out.chance_of_no = counts[node, facies] / total[node]
-            tree[used].facies = facies
+            out.offset, out.chance_of_no = 0, counts[node, facies] / total[node]
+            tree[used].child, tree[used].facies = 0, facies
             source[used], source[used + 1] = -1, node
             total[node] -= counts[node, facies]
             counts[node, facies] = 0

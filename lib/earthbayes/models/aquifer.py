@@ -19,7 +19,12 @@ from earthbayes.kernels.lanes import LANES, lane_array
 MAX_CELLS = 1_000_000
 Conductivity = Mapping[int, float] | Callable[[np.ndarray], ArrayLike]
 
-_SIDES = {"left": np.s_[:, 0], "right": np.s_[:, -1], "bottom": np.s_[0], "top": np.s_[-1]}
+_SIDES: dict[str, Any] = {
+    "left": np.s_[:, 0],
+    "right": np.s_[:, -1],
+    "bottom": np.s_[0],
+    "top": np.s_[-1],
+}
 _CONDUCTIVITY_RANGE = (1e-100, 1e100)  # beyond it, products could overflow
 _CELLS_PER_TASK = 1_280_000
 
@@ -188,7 +193,7 @@ class Aquifer:
         work[:] = 0
         heads = np.empty((len(models), len(wanted)))
         for part in parallel.batches(len(models), LANES):
-            conductivity = np.require(self.conductivity(models[part]), requirements="CW")
+            conductivity = np.require(self.conductivity(models[part]), requirements=["C", "W"])
             flow.solve(
                 self._plan,
                 layout,

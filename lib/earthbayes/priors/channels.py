@@ -75,7 +75,10 @@ def channel_image(
     for along, across in lines:
         inside = (across >= 0) & (across < height)
         clear[(across[inside] * fine).astype(int), (along[inside] * fine).astype(int)] = False
-    distance = ndimage.distance_transform_edt(clear)[::fine, ::fine] / fine
+    distance = ndimage.distance_transform_edt(clear) / fine
+    # A river would wash away a thin wall of clay between two channels.
+    disc = np.hypot(*np.ogrid[-3:4, -3:4]) < 3.5
+    distance = ndimage.grey_opening(distance, footprint=disc)[::fine, ::fine]
     distance = distance[border:-border, border:-border]
     facies = np.select([distance <= width / 2, distance <= width / 2 + levee], [1, 2], 0)
     return facies.astype(np.uint8)

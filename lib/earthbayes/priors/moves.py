@@ -9,8 +9,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from earthbayes import checks
-
 Move = Callable[[np.ndarray, np.random.Generator], None]
 
 
@@ -53,22 +51,20 @@ class Walk:
 
 @dataclass(frozen=True, eq=False)
 class Window:
-    """Draw afresh the numbers of the cells in a square, centred anywhere on the grid.
+    """Draw afresh the numbers of the cells in a rectangle, centred anywhere on the grid.
 
     `cells` holds the row and the column that each number belongs to, with shape (2, numbers).
     """
 
-    side: int
+    sides: tuple[int, int]
     cells: np.ndarray = field(repr=False)
     shape: tuple[int, int] = field(repr=False)
 
-    def __post_init__(self) -> None:
-        """Check the side."""
-        checks.count("The side of a window", self.side)
-
     def __call__(self, noise: np.ndarray, rng: np.random.Generator) -> None:
         """Apply the move."""
-        low = (rng.random((2, 1)) * np.c_[list(self.shape)]).astype(np.int32) - self.side // 2
-        within = (self.cells >= low) & (self.cells < low + self.side)
-        inside = within[0] & within[1]
+        inside = np.ones(len(noise), bool)
+        for side, position, length in zip(self.sides, self.cells, self.shape, strict=True):
+            if side < length:
+                low = int(rng.random() * length) - side // 2
+                inside &= (position >= low) & (position < low + side)
         noise[inside] = rng.random(np.count_nonzero(inside))

@@ -45,7 +45,7 @@ def suitable_levels(image: np.ndarray) -> int:
         if facies != shares.argmax():
             banks = max(np.count_nonzero(np.diff(image == facies, axis=a)) for a in (0, 1))
             thickness = max(thickness, 2 * shares[facies] / banks)
-    stride = min(1.15 * thickness, min(image.shape) / 12)
+    stride = min(thickness, min(image.shape) / 12)
     return int(np.clip(np.log2(stride) + 1, 1, MAX_LEVELS))
 
 

@@ -1,5 +1,7 @@
 """What one sweep learns from a training image, and how hard data narrow it."""
 
+import math
+
 import numpy as np
 
 from earthbayes.kernels import patterns
@@ -20,19 +22,25 @@ Event = tuple[tuple[int, int, int], ...]  # (row offset, column offset, facies),
 class SearchTree:
     """The questions that predict a cell from a sweep's template, learned from an image.
 
-    `image` holds facies 0, 1, ..., and `pitch` is the width of the canvas to be drawn on.
+    `image` holds facies 0, 1, ...; `pitch` is the width of the canvas to be drawn on; and hard
+    data will lie at most `reach` cells away.
     """
 
-    def __init__(self, image: np.ndarray, sweep: Sweep, pitch: int) -> None:
-        self._image, self._stride = image, sweep.stride
-        self._facies_count = int(image.max()) + 1
+    def __init__(self, image: np.ndarray, sweep: Sweep, pitch: int, reach: float) -> None:
+        self.reach, self._stride = reach, sweep.stride
+        self._facies_count, self._far_places = int(image.max()) + 1, int(_FAR_SHARE * image.size)
         self._offsets = sweep.template @ [pitch, 1]
-        neighbours = np.stack([self._shifted(*offset).ravel() for offset in sweep.template], axis=1)
+        self._border = max(int(reach), int(abs(sweep.template).max()))
+        padded = np.pad(image, self._border, constant_values=patterns.UNKNOWN)
+        self._width = padded.shape[1]
+
+        views = np.lib.stride_tricks.sliding_window_view(padded, image.shape)
+        neighbours = views[*(sweep.template + self._border).T].reshape(len(sweep.template), -1)
         preference = ((sweep.template / sweep.stride) ** 2).sum(axis=1) ** (-_DISTANCE_POWER / 2)
         questions = np.zeros((2 * image.size, 3), np.int32)
         last_node = np.empty(image.size, np.int32)
         used = patterns.grow(
-            neighbours,
+            np.ascontiguousarray(neighbours.T),
             image.ravel(),
             self._facies_count,
             preference,
@@ -41,30 +49,42 @@ class SearchTree:
             last_node,
         )
         self._questions = questions[:used].copy()
-        self._outcome = last_node * self._facies_count + image.ravel()
+
+        # Places are numbered along the rows of the padded image, so an offset is a shift of bits.
+        filler = ((0, 0), (0, 2 * self._border))
+        outcome = last_node.reshape(image.shape) * self._facies_count + image
+        self._outcome = np.pad(outcome, filler).astype(np.uint32).ravel()
+        self._inside = _bitset(np.pad(np.ones(image.shape, bool), filler))
+        spare = np.pad(padded, ((0, 1 + 256 // self._width), (0, 0)))  # shifts read past the end
+        self._bits = np.array([_bitset(spare == facies) for facies in range(self._facies_count)])
+        self._unconditional = self._weighed(())
 
     def given(self, event: Event) -> np.ndarray:
-        """Return the tree of those places in the image that agree with nearby hard data."""
-        agreeing = np.ones(self._image.shape, bool)
-        for row, column, facies in event:
-            narrowed = agreeing & (self._shifted(row, column) == facies)
-            distance = np.hypot(row, column) / self._stride
-            needed = _FEWEST_PLACES if distance <= _NEAR else _FAR_SHARE * agreeing.size
-            if distance == 0 or np.count_nonzero(narrowed) >= needed:
-                agreeing = narrowed
-        size = len(self._questions) * self._facies_count
-        counts = np.bincount(self._outcome.compress(agreeing.ravel()), minlength=size)
-        tree = np.zeros(2 * size, patterns.NODE)
-        used = patterns.weigh(
-            self._questions, self._offsets, counts.reshape(-1, self._facies_count), tree
-        )
-        return tree[:used].copy()
+        """Return the tree of those places in the image that agree with nearby hard data.
 
-    def _shifted(self, row: int, column: int) -> np.ndarray:
-        """Return what lies at this offset from each place of the image."""
-        shifted = np.full_like(self._image, patterns.UNKNOWN)
-        seen = self._image[max(row, 0) :, max(column, 0) :]
-        target = shifted[max(-row, 0) :, max(-column, 0) :]
-        rows, columns = np.minimum(seen.shape, target.shape)
-        target[:rows, :columns] = seen[:rows, :columns]
-        return shifted
+        It comes as the bytes of `patterns.NODE`s, which NumPy copies much faster than records.
+        """
+        return self._weighed(event) if event else self._unconditional
+
+    def _weighed(self, event: Event) -> np.ndarray:
+        data = []
+        for row, column, facies in event:
+            distance = math.hypot(row, column) / self._stride
+            needed = _FEWEST_PLACES if distance <= _NEAR else max(self._far_places, _FEWEST_PLACES)
+            bit = (row + self._border) * self._width + column + self._border
+            data.append((facies, bit, needed if distance else 1))
+        counts = np.zeros((len(self._questions), self._facies_count), np.int32)
+        patterns.count_agreeing(
+            self._bits,
+            self._inside.copy(),
+            np.array(data, np.int64).reshape(-1, 3),
+            self._outcome,
+            counts.ravel(),
+        )
+        tree = np.empty(2 * counts.size, patterns.NODE)
+        used = patterns.weigh(self._questions, self._offsets, counts, tree)
+        return tree[:used].view(np.uint8).copy()
+
+
+def _bitset(mask: np.ndarray) -> np.ndarray:
+    return np.packbits(np.pad(mask.ravel(), (0, -mask.size % 64)), bitorder="little").view("<u8")

@@ -20,6 +20,7 @@ from earthbayes.priors.search_tree import Event, SearchTree
 
 MAX_FACIES = patterns.UNKNOWN
 MAX_HARD_DATA = 10_000
+MAX_TREE_BYTES = 8e9  # a worst case; what is really used is typically a third of it
 
 # How far a cell looks for hard data, in strides. The coarsest sweep lays out the channels, so
 # it must see a datum while there is still room to steer towards it.
@@ -42,6 +43,12 @@ class TrainingImagePrior(Prior):
     levels
         The number of nested grids; the coarsest has a stride of 2 ** (levels - 1) cells. By
         default that stride is matched to the thickness of the image's bodies.
+
+    Attributes
+    ----------
+    noise_cells
+        The (row, column) that each noise number decides. Numbers spent in the margin around the
+        grid count towards the nearest edge cell.
     """
 
     def __init__(
@@ -74,11 +81,14 @@ class TrainingImagePrior(Prior):
         self._canvas_size = height * self._pitch
         self._corner = int(origin @ [self._pitch, 1])
         self._path = cells @ [self._pitch, 1] + self._corner
-        self._noise_cells = np.clip(cells[:, self._axes], 0, np.subtract(self.shape, 1))
+        self.noise_cells = np.clip(cells[:, self._axes], 0, np.subtract(self.shape, 1))
         self.noise_size = len(cells)
-        self._trees = list(
-            parallel.results(lambda sweep: SearchTree(picture, sweep, self._pitch), self._sweeps)
-        )
+
+        def learn(sweep: multigrid.Sweep) -> SearchTree:
+            strides = _COARSE_REACH if sweep.stride == 2 ** (self.levels - 1) else _FINE_REACH
+            return SearchTree(picture, sweep, self._pitch, reach=strides * sweep.stride)
+
+        self._trees = list(parallel.results(learn, self._sweeps))
         self._condition(hard_data)
 
     def given(self, hard_data: ArrayLike) -> "TrainingImagePrior":
@@ -106,12 +116,20 @@ class TrainingImagePrior(Prior):
         )
         return np.ascontiguousarray(models.transpose(0, *np.add(self._axes, 1)))
 
+    def window(self, rows: int, columns: int) -> Move:
+        """Return a Metropolis move that redraws the noise in a randomly placed rectangle."""
+        cells = np.ascontiguousarray(self.noise_cells.T, np.int32)
+        return Window(checks.grid_shape((rows, columns)), cells, self.shape)
+
     def moves(self) -> list[Move]:
-        """Return redraws of scattered cells' noise and of windows, from bold to timid."""
-        cells = np.ascontiguousarray(self._noise_cells.T, np.int32)
-        sides = [max(1, round(share * max(self.shape))) for share in (0.8, 0.5, 0.3, 0.12)]
-        redraws = [Redraw(share) for share in (1.0, 0.2, 0.05)]
-        return [*redraws, *(Window(side, cells, self.shape) for side in sides)]
+        """Return a fresh draw, bands across the channels, and a small patch.
+
+        A change of noise alters the map from there onwards in the direction of the sweep, so a
+        band across the sweep renews much of the map and keeps the rest.
+        """
+        shares = np.array([(1, 0.3), (1, 0.1), (0.15, 0.15)])[:, self._axes]
+        sides = np.ceil(shares * self.shape).astype(int).tolist()
+        return [Redraw(1.0), *(self.window(*pair) for pair in sides)]
 
     def __repr__(self) -> str:
         """Summarise the set-up."""
@@ -130,14 +148,19 @@ class TrainingImagePrior(Prior):
         tree_of_cell = []
         for index, sweep in enumerate(self._sweeps):
             chosen = np.full(len(sweep.cells), numbers.setdefault((index, ()), len(numbers)))
-            reach = sweep.stride * (_FINE_REACH if index else _COARSE_REACH)
-            for cell, event in _events(sweep.cells, data, reach).items():
+            for cell, event in _events(sweep.cells, data, self._trees[index].reach).items():
                 chosen[cell] = numbers.setdefault((index, event), len(numbers))
             tree_of_cell.append(chosen)
+        most_bytes = sum(self._trees[index].given(()).nbytes for index, _ in numbers)
+        if most_bytes > MAX_TREE_BYTES:
+            raise ValueError(
+                f"These hard data could need {most_bytes / 1e9:.0f} GB of search trees, over the "
+                f"limit of {MAX_TREE_BYTES / 1e9:.0f} GB. Use a smaller training image or grid."
+            )
         trees = [self._trees[index].given(event) for index, event in numbers]
-        starts = np.cumsum([0, *map(len, trees)], dtype=np.uint64)
+        starts = np.cumsum([0, *map(len, trees)], dtype=np.uint64) // patterns.NODE.itemsize
         self._roots = starts[np.concatenate(tree_of_cell)]
-        self._forest = np.concatenate([tree.view(np.uint8) for tree in trees]).view(patterns.NODE)
+        self._forest = np.concatenate(trees).view(patterns.NODE)
 
     def _checked_hard_data(self, hard_data: ArrayLike | None) -> np.ndarray:
         data = checks.whole_numbers("hard_data", [] if hard_data is None else hard_data)

@@ -71,23 +71,30 @@ def advance(
 
 
 class MoveTuner:
-    """Learns to propose each move in proportion to how far it carries the chains."""
+    """Learns how often to propose each move, so that no part of the model is left behind.
+
+    A component's time to forget its past is about its variance over its mean squared jump. The
+    weights minimise the sum of these times.
+    """
 
     _MEMORY = 0.85  # older legs fade, since the first strides from the prior are not typical
-    _RESERVE = 0.1  # shared equally, so that no move is ever given up
+    _RESERVE = 0.2  # shared equally, so that no move is ever given up
 
     def __init__(self, moves: int) -> None:
         self.weights = np.full(moves, 1 / moves)
-        self._distance, self._tries = np.zeros(moves), np.zeros(moves)
+        self._jumps, self._tries, self._variance = np.zeros(()), np.zeros(()), np.zeros(())
 
     def learn(self, legs: Sequence[Leg]) -> None:
         """Update the weights from one leg of every group."""
         moves = len(self.weights)
-        spread = np.concatenate([watched(leg.group.trials.models) for leg in legs]).var(axis=0)
-        jumps = np.sum([leg.jumps for leg in legs], axis=0)[:, spread > 0] / spread[spread > 0]
         tries = sum(np.bincount(leg.chosen.ravel(), minlength=moves) for leg in legs)
-        self._distance = self._MEMORY * self._distance + jumps.sum(axis=1)
+        models = np.concatenate([watched(leg.group.trials.models) for leg in legs])
         self._tries = self._MEMORY * self._tries + tries
-        merit = self._distance / (self._tries + 1)
-        if merit.any():
-            self.weights = (1 - self._RESERVE) * merit / merit.sum() + self._RESERVE / moves
+        self._jumps = self._MEMORY * self._jumps + sum(leg.jumps for leg in legs)
+        self._variance = self._MEMORY * self._variance + models.var(axis=0)
+        moving = (self._variance > 0) & self._jumps.any(axis=0)
+        if moving.any():
+            speed = self._jumps[:, moving] / self._variance[moving] / (self._tries[:, None] + 1)
+            for _ in range(5):  # a fixed-point iteration, which the next leg carries on
+                merit = self.weights * np.sqrt(speed @ (self.weights @ speed) ** -2.0)
+                self.weights = (1 - self._RESERVE) * merit / merit.sum() + self._RESERVE / moves

@@ -1,0 +1,119 @@
+"""The machinery of a check: run the reader's function, compare, and explain."""
+
+import copy
+import functools
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Answer = Callable[..., Any]
+
+
+class Status(Enum):
+    """How an exercise stands."""
+
+    UNSOLVED = "✎ Not attempted yet."
+    WRONG = "✗ Not quite."
+    RIGHT = "✓ Correct."
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """The outcome of a check, which shows itself when it ends a cell."""
+
+    status: Status
+    message: str
+
+    def __repr__(self) -> str:
+        """Return the verdict in words."""
+        return f"{self.status.value} {self.message}"
+
+
+class MistakeError(Exception):
+    """Raised inside a check, with what to tell the reader."""
+
+
+class _UnsolvedError(Exception):
+    pass
+
+
+def exercise(check: Callable[[Answer], str]) -> Callable[[Answer], Verdict]:
+    """Turn a function that raises `MistakeError`, or returns a closing remark, into a check.
+
+    The check gets a guarded version of the reader's function, which returns a float array.
+    """
+
+    @functools.wraps(check)
+    def marked(answer: Answer) -> Verdict:
+        try:
+            return Verdict(Status.RIGHT, check(functools.partial(_call, answer)))
+        except _UnsolvedError:
+            return Verdict(
+                Status.UNSOLVED, "Replace the ... with your code, and return the result."
+            )
+        except MistakeError as mistake:
+            return Verdict(Status.WRONG, str(mistake))
+
+    return marked
+
+
+def expect(
+    got: np.ndarray,
+    wanted: ArrayLike,
+    case: str,
+    slips: Mapping[str, ArrayLike] | None = None,
+    tolerance: float = 1e-4,
+) -> None:
+    """Raise `MistakeError` unless `got` is within a relative tolerance of `wanted`.
+
+    `case` describes the input, and `slips` maps advice to the wrong results that call for it.
+    """
+
+    def matches(values: ArrayLike) -> bool:
+        target = np.asarray(values, float)
+        slack = 1e-9 * abs(target).max()
+        return got.shape == target.shape and np.allclose(got, target, tolerance, slack)
+
+    if matches(wanted):
+        return
+    if got.shape != np.shape(wanted):
+        problem = f"should have {_shape(np.shape(wanted))}, but yours has {_shape(got.shape)}"
+    else:
+        problem = f"should be {_show(wanted)}, but yours is {_show(got)}"
+    advice = [hint for hint, values in (slips or {}).items() if matches(values)]
+    raise MistakeError(" ".join([f"For {case}, the result {problem}.", *advice[:1]]))
+
+
+def _call(answer: Answer, *arguments: Any) -> np.ndarray:
+    if not callable(answer):
+        raise MistakeError("Give the check your function itself, without calling it.")
+    try:
+        # Arrays are copied, so that an answer which changes its input cannot mislead the check.
+        result = answer(*(copy.copy(a) if isinstance(a, np.ndarray) else a for a in arguments))
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)[1:]
+        place = f"\nat: {frames[0].line}" if frames and frames[0].line else ""
+        raise MistakeError(f"Your function raised {type(error).__name__}: {error}{place}") from None
+    if result is None or result is Ellipsis:
+        raise _UnsolvedError
+    try:
+        return np.asarray(result, float)
+    except (TypeError, ValueError):
+        kind = type(result).__name__
+        raise MistakeError(f"Return a number or an array of numbers, not a {kind}.") from None
+
+
+def _shape(shape: tuple[int, ...]) -> str:
+    return f"shape {shape}" if shape else "just one number"
+
+
+def _show(values: ArrayLike) -> str:
+    text = np.array2string(
+        np.asarray(values, float), threshold=12, separator=", ", formatter={"all": "{:.4g}".format}
+    )
+    return " ".join(text.split())

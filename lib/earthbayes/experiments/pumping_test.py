@@ -1,0 +1,100 @@
+"""The channel-aquifer experiment of Caers (2011, section 7.4), with our own image and truth."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+import earthbayes as eb
+
+SIGMA = 0.03  # m: the book's σ, which applies to the RMSE of the nine heads
+SD = 3 * SIGMA  # m: the same error, for each head alone
+
+IMAGE_FILE = "channels.gslib"
+TRUTH_FILE = "reference_aquifer.gslib"
+READINGS_FILE = "readings.csv"
+POSTERIOR_FILE = "reference_posterior.npz"
+
+Folder = str | os.PathLike[str]
+
+
+def load_prior(data: Folder) -> eb.TrainingImagePrior:
+    """Return the channel prior, learned from the training image in the data folder."""
+    image = eb.read_training_image(Path(data) / IMAGE_FILE)
+    return eb.TrainingImagePrior(image, shape=(100, 100))
+
+
+def load_problem(data: Folder) -> eb.Problem:
+    """Return the inverse problem: the channel prior, the standard aquifer, the nine readings."""
+    observed = pd.read_csv(Path(data) / READINGS_FILE)["head"]
+    likelihood = eb.GaussianLikelihood(observed, sd=SD)
+    return eb.Problem(load_prior(data), eb.Aquifer.standard(), likelihood)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A long run of prior draws, each weighted by its likelihood, for a ladder of errors σ.
+
+    Attributes
+    ----------
+    evaluations
+        The length of the run.
+    sigmas
+        The values of σ, in m, one of which is the book's.
+    maps, effective_sizes, acceptances
+        For each σ: the channel probability map, the number of independent models that it is
+        worth, and the share of trials that rejection would accept.
+    models
+        The models that rejection accepted from this run, at the book's σ.
+    """
+
+    evaluations: int
+    sigmas: np.ndarray
+    maps: np.ndarray
+    effective_sizes: np.ndarray
+    acceptances: np.ndarray
+    models: np.ndarray
+
+    @property
+    def book_index(self) -> int:
+        """Where the book's σ lies on the ladder."""
+        return int(abs(self.sigmas - SIGMA).argmin())
+
+    @property
+    def probability(self) -> np.ndarray:
+        """The channel probability map at the book's σ."""
+        return self.maps[self.book_index]
+
+    def squared_error(self, probability: ArrayLike) -> float:
+        """Return the mean squared difference of a channel probability map from this one."""
+        return float(np.mean((np.asarray(probability) - self.probability) ** 2))
+
+    def equivalent_samples(self, squared_error: float) -> float:
+        """Return how many independent posterior models would make this error, on average."""
+        variance = np.mean(self.probability * (1 - self.probability))
+        own_error = variance / self.effective_sizes[self.book_index]
+        return float(
+            variance / (squared_error - own_error) if squared_error > own_error else np.inf
+        )
+
+    def __repr__(self) -> str:
+        """Summarise the run."""
+        worth = self.effective_sizes[self.book_index]
+        return f"Reference: {self.evaluations:,} evaluations, worth {worth:,.0f} independent models"
+
+
+def load_reference(data: Folder) -> Reference:
+    """Return the stored reference posterior."""
+    with np.load(Path(data) / POSTERIOR_FILE) as stored:
+        maps = stored["maps"].astype(float)
+        return Reference(
+            evaluations=int(stored["evaluations"]),
+            sigmas=stored["sigmas"],
+            maps=maps,
+            effective_sizes=stored["effective_sizes"],
+            acceptances=stored["acceptances"],
+            models=np.unpackbits(stored["models"], axis=1).reshape(-1, *maps.shape[1:]),
+        )

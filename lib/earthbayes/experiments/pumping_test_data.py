@@ -1,0 +1,171 @@
+"""Make the stored data of the pumping test. Every step is seeded and reads the steps before it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import earthbayes as eb
+from earthbayes import geology, noise, parallel
+from earthbayes.experiments import pumping_test
+from earthbayes.samplers.reporting import progress_bar
+
+IMAGES: dict[str, Callable[[], np.ndarray]] = {
+    pumping_test.IMAGE_FILE: partial(eb.channel_image, (400, 400), seed=2),
+    "meanders.gslib": partial(
+        eb.channel_image, (400, 400), seed=5, width=12, spacing=54, amplitude=11, branch_every=320
+    ),
+    "levees.gslib": partial(eb.channel_image, (400, 400), seed=6, width=9, spacing=56, levee=3),
+}
+_SIGMAS = [
+    0.5,
+    0.4,
+    0.3,
+    0.25,
+    0.2,
+    0.15,
+    0.12,
+    0.1,
+    0.08,
+    0.06,
+    0.05,
+    0.04,
+    0.03,
+    0.02,
+    0.015,
+    0.01,
+]
+_KEPT_CELLS = 200
+
+
+def images(data: Path) -> None:
+    """Draw the training images."""
+    for name, draw in IMAGES.items():
+        eb.write_training_image(data / name, draw())
+
+
+def truth(data: Path, pilot: int = 100_000) -> None:
+    """Choose the reference aquifer, and take its noise-free readings.
+
+    It is the first prior draw that, like the book's, has its well in a channel and lets rejection
+    accept about 150 models in 100,000.
+    """
+    prior, aquifer = pumping_test.load_prior(data), eb.Aquifer.standard()
+    bank = np.concatenate([aquifer(prior.sample(pilot // 10, seed=100 + k)) for k in range(10)])
+
+    def resembles_the_books(model: np.ndarray) -> bool:
+        misfit = eb.GaussianLikelihood(aquifer(model), sd=pumping_test.SD).rmse(bank)
+        return bool(model[50, 50] == 1 and 120e-5 <= _chance(misfit).mean() <= 200e-5)
+
+    model = next(filter(resembles_the_books, prior.sample(500, seed=7)))
+    eb.write_training_image(data / pumping_test.TRUTH_FILE, model)
+    y, x = ((aquifer.observations + 0.5) * aquifer.cell_size).T
+    names = [f"W{number + 1}" for number in range(aquifer.reading_count)]
+    readings = pd.DataFrame({"name": names, "x": x, "y": y, "head": aquifer(model).round(4)})
+    readings.to_csv(data / pumping_test.READINGS_FILE, index=False, lineterminator="\n")
+
+
+def posterior(data: Path, evaluations: int = 1_000_000, seed: int = 2011) -> None:
+    """Weight a long run of prior draws by their likelihood, for each σ."""
+    problem, sigmas = pumping_test.load_problem(data), np.array(_SIGMAS)
+
+    def weigh(rows: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        trials = problem.evaluate(
+            noise.uniform(seed, noise.Stream.TRIAL, rows, problem.prior.noise_size)
+        )
+        misfit = problem.likelihood.rmse(trials.predictions)
+        weights = _chance(misfit, sigmas[:, None])
+        accepted = noise.uniform(seed, noise.Stream.ACCEPT, rows, 1)[:, 0] < _chance(misfit)
+        return weights, np.einsum("sn,nyx->syx", weights, trials.models), trials.models[accepted]
+
+    totals = squares = maps = np.zeros(())
+    models: list[np.ndarray] = []
+    with progress_bar("reference posterior", evaluations, shown=True) as bar:
+        for weights, weighted, accepted in parallel.results(
+            weigh, parallel.batches(evaluations, 96)
+        ):
+            totals, squares = totals + weights.sum(axis=1), squares + (weights**2).sum(axis=1)
+            maps = maps + weighted
+            models.extend(np.packbits(model) for model in accepted)
+            bar.update(weights.shape[1])
+    np.savez_compressed(
+        data / pumping_test.POSTERIOR_FILE,
+        evaluations=evaluations,
+        sigmas=sigmas,
+        maps=(maps / totals[:, None, None]).astype(np.float16),
+        effective_sizes=totals**2 / squares,
+        acceptances=totals / evaluations,
+        models=models,
+    )
+
+
+def efficiency(data: Path, budgets: tuple[int, ...] = (8_108, 50_000), runs: int = 10) -> None:
+    """Measure the error of each sampler's channel probability map over repeated runs."""
+    problem, reference = pumping_test.load_problem(data), pumping_test.load_reference(data)
+    samplers: list[Callable[..., eb.Ensemble]] = [eb.rejection, eb.metropolis]
+    table = [
+        {
+            "method": run.method,
+            "evaluations": budget,
+            "seed": seed,
+            "squared_error": reference.squared_error(run.probability()),
+            "ess": run.ess,
+            "r_hat": run.r_hat,
+        }
+        for budget in budgets
+        for sampler in samplers
+        for seed in range(1, runs + 1)
+        for run in [sampler(problem, budget, seed=seed)]
+    ]
+    _write_table(data / "sampler_runs.csv", table)
+
+
+def drift(data: Path, chains: int = 100, steps: int = 30) -> None:
+    """Follow two proposals with no data, where a right one must leave the prior as it is."""
+    prior = pumping_test.load_prior(data)
+    band = prior.window(100, 30)
+
+    def follow(chain: int) -> np.ndarray:
+        rng = np.random.default_rng(chain)
+        numbers = rng.random((1, prior.noise_size))
+        history = [np.repeat(prior.from_noise(numbers), 2, axis=0)]
+        for _ in range(steps):
+            rows, columns = rng.integers(100, size=(2, _KEPT_CELLS))
+            kept = np.column_stack([rows, columns, history[-1][0, rows, columns]])
+            resimulated = prior.given(kept).from_noise(rng.random(numbers.shape))
+            band(numbers[0], rng)
+            history.append(np.concatenate([resimulated, prior.from_noise(numbers)]))
+        return np.array(
+            [[maps.mean(axis=(1, 2)), geology.spanning_share(maps)] for maps in history]
+        )
+
+    measures = np.array(list(parallel.results(follow, range(chains))))
+    mean, error = measures.mean(axis=0), measures.std(axis=0, ddof=1) / np.sqrt(chains)
+    table = [
+        {
+            "proposal": proposal,
+            "measure": measure,
+            "step": step,
+            "mean": mean[step, m, p],
+            "standard_error": error[step, m, p],
+        }
+        for p, proposal in enumerate(["resimulate", "change the noise"])
+        for m, measure in enumerate(["channel share", "spanning share"])
+        for step in range(steps + 1)
+    ]
+    _write_table(data / "proposal_drift.csv", table)
+
+
+STEPS: list[Callable[[Path], None]] = [images, truth, posterior, efficiency, drift]
+
+
+def _chance(misfit: np.ndarray, sigma: np.ndarray | float = pumping_test.SIGMA) -> np.ndarray:
+    """Return the book's likelihood, whose greatest value is 1."""
+    return np.exp(-0.5 * (misfit / sigma) ** 2)
+
+
+def _write_table(path: Path, rows: list[dict[str, Any]]) -> None:
+    pd.DataFrame(rows).to_csv(path, index=False, float_format="%.5g", lineterminator="\n")

@@ -1,0 +1,97 @@
+"""Figures of samplers at work."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.ticker import FuncFormatter
+from numpy.typing import ArrayLike
+
+from earthbayes.ensemble import Ensemble
+from earthbayes.plots.grids import draw_map
+from earthbayes.plots.scales import Scale
+from earthbayes.plots.style import LIKELIHOOD, OTHER, POSTERIOR, PRIOR, TRUTH, Figure
+
+_MOST_HISTOGRAMS = 12
+
+
+def likelihood_curve(sigma: float, prior_misfits: ArrayLike) -> Figure:
+    """Draw the likelihood against RMSE (figure 7.10), above the misfits of prior models."""
+    figure = Figure(4.8, 8)
+    top, bottom = figure.panels(2, 1, sharex=True)
+    misfits = np.asarray(prior_misfits)
+    rmse = np.geomspace(sigma / 10, 2 * misfits.max(), 400)
+    top.plot(rmse, np.exp(-0.5 * (rmse / sigma) ** 2), color=LIKELIHOOD)
+    top.axvline(sigma, color=TRUTH, linestyle=":", linewidth=1.2)
+    top.annotate(f" σ = {sigma:g} m", (sigma, 0.85))
+    top.set(ylabel="$L / P_{\\max}$", title="Chance of being accepted")
+    edges = rmse[::7]
+    bottom.stairs(np.histogram(misfits, edges)[0] / len(misfits), edges, fill=True, color=PRIOR)
+    bottom.set(xscale="log", xlim=rmse[[0, -1]], xlabel="RMSE (m), on a logarithmic scale")
+    bottom.set(ylabel="share of models", title="Misfits of prior models")
+    bottom.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+    return figure
+
+
+def traces(ensemble: Ensemble, values: ArrayLike, label: str, shown: int = 4) -> Figure:
+    """Draw one value for each draw along the first few chains, and each chain's mean."""
+    series = ensemble.by_chain(values)
+    figure = Figure(3.5)
+    left, right = figure.panels(1, 2, sharey=True, width_ratios=[3, 1])
+    colours = ([POSTERIOR, TRUTH, OTHER, "#56b4e9"] * shown)[:shown] + ["0.6"] * len(series)
+    for chain, colour in zip(series[:shown], colours, strict=False):
+        left.plot(chain, color=colour, linewidth=1.3)
+    left.set(xlabel="kept draw", ylabel=label, title=f"{shown} of the {len(series)} chains")
+    numbers = np.arange(1, len(series) + 1)
+    right.vlines(numbers, *np.percentile(series, [10, 90], axis=1), colors=colours[: len(series)])
+    right.scatter(numbers, series.mean(axis=1), s=22, c=colours[: len(series)])
+    right.set(xlabel="chain", title="Mean and 80% range", xticks=[1, len(series)])
+    return figure
+
+
+def drift(table: Any) -> Figure:
+    """Draw how measures of the geology change along chains, with two standard errors.
+
+    `table` has the columns proposal, measure, step, mean and standard_error.
+    """
+    figure = Figure(3.6)
+    measures = table.groupby("measure", sort=False)
+    for axes, (measure, rows) in zip(figure.panels(1, len(measures)), measures, strict=True):
+        proposals = rows.groupby("proposal", sort=False)
+        for (proposal, line), colour in zip(proposals, (OTHER, PRIOR), strict=True):
+            mean, error = line["mean"], 2 * line["standard_error"]
+            axes.fill_between(line["step"], mean - error, mean + error, facecolor=(colour, 0.2))
+            axes.plot(line["step"], mean, color=colour, label=proposal)
+        axes.set(xlabel="step", ylabel=measure)
+    axes.legend(title="proposal", loc="lower left")
+    return figure
+
+
+def ensemble_overview(ensemble: Ensemble) -> Figure:
+    """Draw maps as two draws with their EA and ESD, and anything else as histograms."""
+    models = ensemble.models
+    if models.ndim != 3:
+        columns = models.reshape(len(models), -1).T[:_MOST_HISTOGRAMS]
+        across = min(len(columns), 3)
+        down = -(-len(columns) // across)
+        figure = Figure(2.6 * down, 3.3 * across + 0.5)
+        for number, values in enumerate(columns):
+            axes = figure.add_subplot(down, across, number + 1)
+            axes.hist(values, bins=30, color=POSTERIOR if ensemble.method else PRIOR)
+            axes.set(xlabel=f"parameter {number}", ylabel="draws")
+        return figure
+
+    figure = Figure(3.2)
+    fields = {f"Draw {k + 1}": model for k, model in enumerate(models[:2])}
+    groups = [(Scale("value", "cividis"), fields | {"EA": ensemble.mean()})]
+    if len(models) > 1:
+        groups.append((Scale("standard deviation", "magma_r"), {"ESD": ensemble.std()}))
+    panels = iter(figure.panels(1, sum(len(group) for _, group in groups)))
+    for scale, group in groups:
+        colouring, used = scale.colouring(list(group.values())), []
+        for title, field in group.items():
+            used.append(next(panels))
+            image = draw_map(used[-1], field, colouring, title)
+            used[-1].set(xlabel="column", ylabel="row")
+            used[-1].label_outer()
+        scale.add_bar(image, used, shrink=0.6)
+    return figure

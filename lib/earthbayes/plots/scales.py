@@ -1,0 +1,83 @@
+"""Colour scales. One quantity has one scale throughout the course, so figures can be compared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib import colors
+
+_FACIES_COLOURS = [
+    "#16305c",
+    "#f3dc5b",
+    "#b5834f",
+    "#56b4e9",
+    "#009e73",
+    "#cc79a7",
+    "#d55e00",
+    "#f2f2f2",
+]
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How a quantity is coloured and labelled.
+
+    Parameters
+    ----------
+    label
+        The quantity and its unit.
+    colours
+        The name of a matplotlib colour map, or one colour for each of `names`.
+    limits
+        The ends of a smooth scale or, if more than two, the edges of bands. By default, the
+        range of what is drawn.
+    names
+        What the codes 0, 1, ... stand for, if the quantity is a category.
+    """
+
+    label: str
+    colours: str | Sequence[str] = "viridis"
+    limits: Sequence[float] = ()
+    names: Sequence[str] = ()
+
+    @classmethod
+    def facies(cls, *names: str) -> "Scale":
+        """Return a scale for facies 0, 1, ... with these names."""
+        edges = [code - 0.5 for code in range(len(names) + 1)]
+        return cls("", _FACIES_COLOURS[: len(names)], edges, names)
+
+    def colouring(self, values: Sequence[np.ndarray]) -> dict[str, Any]:
+        """Return the `cmap` and `norm` with which to draw all these maps."""
+        low, high = min(np.nanmin(v) for v in values), max(np.nanmax(v) for v in values)
+        if self.names and (low < 0 or high >= len(self.names)):
+            raise ValueError(
+                f"The maps run from {low:g} to {high:g}, but this scale names only "
+                f"{list(self.names)}. Pass another, such as Scale.facies(...) or Scale(label)."
+            )
+        if not isinstance(self.colours, str):
+            cmap: colors.Colormap = colors.ListedColormap(self.colours)
+        else:
+            cmap = mpl.colormaps[self.colours]
+        if len(self.limits) > 2:
+            ends: Any = "neither" if self.names else "both"
+            return {"cmap": cmap, "norm": colors.BoundaryNorm(self.limits, cmap.N, extend=ends)}
+        return {"cmap": cmap, "norm": colors.Normalize(*(self.limits or (low, high)))}
+
+    def add_bar(self, image: Any, axes: Sequence[Any], **options: Any) -> None:
+        """Put a colour bar for an image beside some axes."""
+        bar = image.figure.colorbar(image, ax=list(axes), label=self.label, **options)
+        if self.names:
+            bar.set_ticks(range(len(self.names)), labels=self.names)
+        elif len(self.limits) > 2:
+            ticks = self.limits[:: 1 + len(self.limits) // 9]
+            bar.set_ticks(ticks, labels=[f"{tick:g}".replace("-", "−") for tick in ticks])
+        bar.minorticks_off()
+
+
+FACIES = Scale.facies("clay", "sand")
+PROBABILITY = Scale("probability of sand", "cividis", (0, 1))
+# A well in clay draws the head down by many metres, so the bands widen below -0.6 m.
+HEAD = Scale("head (m)", "viridis", (-8, -4, -2, -1, -0.6, -0.4, -0.2, 0, 0.2, 0.4, 0.6, 0.8, 1))
+HEAD_SPREAD = Scale("sd of head (m)", "magma_r", (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5))
