@@ -6,7 +6,7 @@ from earthbayes.experiments.pumping_test import Reference
 from earthbayes.explorers.explorer import Explorer, choice, clear_marks, slider
 from earthbayes.models.aquifer import Aquifer
 from earthbayes.plots.aquifer import draw_flow
-from earthbayes.plots.grids import draw_map, mark_boreholes, mark_wells
+from earthbayes.plots.grids import draw_map, mark_boreholes, mark_wells, outline_sand
 from earthbayes.plots.scales import FACIES, PROBABILITY
 from earthbayes.plots.style import WELL, Figure
 from earthbayes.priors.training_image import TrainingImagePrior
@@ -87,12 +87,14 @@ def error_size(reference: Reference, truth: np.ndarray) -> Explorer:
     figure = Figure(4.0)
     left, right = figure.panels(1, 2, width_ratios=[1.15, 1])
     image = draw_map(left, reference.probability, PROBABILITY.colouring([reference.probability]))
-    centres = [np.arange(side) + 0.5 for side in truth.shape[::-1]]
-    left.contour(*centres, truth, [0.5], colors="w", linewidths=0.8)
+    outline_sand(left, truth, "black", truth.shape)
     PROBABILITY.add_bar(image, [left], shrink=0.85)
     accepted = 100_000 * reference.acceptances
     right.loglog(reference.sigmas, accepted, color="0.4")
     right.set(xlabel="σ (m)", ylabel="accepted in 100,000")
+    right.yaxis.tick_right()
+    right.yaxis.set_label_position("right")
+    right.spines[:].set_visible(True)
     right.set_xticks([0.01, 0.03, 0.1, 0.3], minor=False)
     right.xaxis.set_major_formatter("{x:g}")
     right.yaxis.set_major_formatter("{x:,g}")

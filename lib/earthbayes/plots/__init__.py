@@ -5,7 +5,7 @@ posterior green.
 """
 
 from earthbayes.plots.aquifer import fits, flow, readings, summary_maps
-from earthbayes.plots.charts import curves, histograms
+from earthbayes.plots.charts import curves
 from earthbayes.plots.grids import maps
 from earthbayes.plots.sampling import drift, ensemble_overview, likelihood_curve, traces
 from earthbayes.plots.scales import FACIES, HEAD, HEAD_SPREAD, PROBABILITY, Scale
@@ -27,7 +27,6 @@ __all__ = [
     "ensemble_overview",
     "fits",
     "flow",
-    "histograms",
     "likelihood_curve",
     "maps",
     "readings",

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from earthbayes.ensemble import Ensemble
 from earthbayes.models.aquifer import Aquifer
-from earthbayes.plots.grids import draw_map, extent_of, mark_wells
+from earthbayes.plots.grids import draw_map, extent_of, mark_wells, outline_sand
 from earthbayes.plots.scales import FACIES, HEAD, HEAD_SPREAD, PROBABILITY
 from earthbayes.plots.style import LIKELIHOOD, POSTERIOR, PRIOR, TRUTH, Figure
 from earthbayes.problem import Problem
@@ -33,6 +33,7 @@ def draw_flow(left: Any, right: Any, aquifer: Aquifer, model: np.ndarray) -> Any
     geology = draw_map(left, model, FACIES.colouring([model]), "Geology", size)
     FACIES.add_bar(geology, [left], shrink=0.3, aspect=5)
     image = draw_map(right, heads, HEAD.colouring([heads]), "Head", size)
+    outline_sand(right, model, "white", size)
     HEAD.add_bar(image, [right], shrink=0.85)
     return image
 
@@ -56,41 +57,42 @@ def readings(predictions: ArrayLike, observed: ArrayLike) -> Figure:
 
 def fits(problem: Problem, models: np.ndarray, colour: str = POSTERIOR) -> Figure:
     """Draw up to nine models, each with its RMSE and a cross-plot of its heads: figure 7.9."""
-    models, observed = models[:9], problem.likelihood.observed
-    predictions = np.asarray(problem.forward(models))
+    aquifer, models = problem.forward, models[:9]
+    if not isinstance(aquifer, Aquifer) or not len(models):
+        raise ValueError("This figure needs at least one model, and an Aquifer as forward model.")
+    predictions = aquifer(models)
     misfits = problem.likelihood.rmse(predictions)
     rows = -(-len(models) // 3)
-    figure = Figure(1.75 * rows + 0.5, 11)
-    axes = figure.panels(rows, 6)
-    aquifer = problem.forward if isinstance(problem.forward, Aquifer) else None
-    size = extent_of(aquifer) if aquifer else None
-    limits = (np.min(np.asarray(observed)) - 0.4, np.max(np.asarray(observed)) + 0.4)
+    figure = Figure(1.8 * rows + 0.5, 11)
+    figure.set_layout_engine("none")
+    pairs = figure.add_gridspec(rows, 3, left=0.06, right=0.94, top=0.95, wspace=0.12, hspace=0.22)
     for number, (model, predicted) in enumerate(zip(models, predictions, strict=True)):
-        picture, cross = axes[2 * number : 2 * number + 2]
-        draw_map(picture, model, FACIES.colouring([model]), size=size)
-        if aquifer:
-            mark_wells(picture, aquifer, size=3.5)
-        picture.label_outer()
-        shown = np.clip(predicted, *limits)
-        cross.plot(limits, limits, color=TRUTH, linewidth=1)
-        for marker, chosen in zip(
-            "ov^", [shown == predicted, shown > predicted, shown < predicted], strict=True
-        ):
-            x = np.asarray(observed)[chosen]
-            cross.plot(x, shown[chosen], marker, color=colour, markersize=5, clip_on=False)
-        cross.set(xlim=limits, ylim=limits, aspect=1, xlabel="reading (m)")
-        cross.set_ylabel("model (m)", labelpad=0)
-        cross.set_title(f"RMSE {misfits[number]:.3f} m", size=11)
-        cross.locator_params(nbins=2, steps=[1, 5, 10])
-        if number < len(models) - 3:
-            cross.set_xlabel("")
-        for panel in picture, cross:
-            panel.tick_params(labelsize=10)
-            panel.xaxis.label.set_size(10)
-            panel.yaxis.label.set_size(10)
-    for spare in axes[2 * len(models) :]:
-        spare.set_axis_off()
+        picture, cross = pairs[number].subgridspec(1, 2, wspace=0.04).subplots()
+        draw_map(picture, model, FACIES.colouring([model]), size=extent_of(aquifer))
+        mark_wells(picture, aquifer, size=3.5)
+        _cross_plot(cross, np.asarray(problem.likelihood.observed), predicted, colour)
+        picture.set_title(f"RMSE {misfits[number]:.3f} m", loc="left")
+        for axes, outermost in (picture, 0), (cross, 2):
+            if number % 3 != outermost:
+                axes.set(ylabel="", yticklabels=[])
+            if number < len(models) - 3:
+                axes.set(xlabel="", xticklabels=[])
     return figure
+
+
+def _cross_plot(axes: Any, observed: np.ndarray, predicted: np.ndarray, colour: str) -> None:
+    """Plot predictions against readings; one beyond the frame becomes a triangle on it."""
+    limits = (observed.min() - 0.3, observed.max() + 0.4)
+    shown = np.clip(predicted, *limits)
+    axes.plot(limits, limits, color=TRUTH, linewidth=1)
+    for marker, side in ("o", 0), ("v", 1), ("^", -1):
+        chosen = np.sign(shown - predicted) == side
+        axes.plot(observed[chosen], shown[chosen], marker, color=colour, ms=5, clip_on=False)
+    axes.set(xlim=limits, ylim=limits, aspect=1, xlabel="reading (m)", ylabel="prediction (m)")
+    axes.locator_params(nbins=2, steps=[1, 5, 10])
+    axes.spines[:].set_visible(True)
+    axes.yaxis.tick_right()
+    axes.yaxis.set_label_position("right")
 
 
 def summary_maps(ensembles: Mapping[str, Ensemble], aquifer: Aquifer) -> Figure:

@@ -1,12 +1,11 @@
-"""Plain line charts and histograms."""
+"""Plain line charts."""
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from earthbayes.plots.style import OTHER, POSTERIOR, PRIOR, TRUTH, Figure
+from earthbayes.plots.style import OTHER, PRIOR, TRUTH, Figure
 
 
 def curves(
@@ -26,27 +25,4 @@ def curves(
         axes.set(title=title, xlabel=xlabel)
     all_axes[0].set_ylabel(ylabel)
     all_axes[0].legend()
-    return figure
-
-
-def histograms(
-    samples: Mapping[str, ArrayLike],
-    xlabel: str,
-    colours: Sequence[str] = (PRIOR, POSTERIOR, OTHER),
-    truth: float | None = None,
-    bins: int | ArrayLike = 25,
-) -> Figure:
-    """Draw the share of each labelled sample that falls in the same bins."""
-    figure = Figure(3.4, 7)
-    (axes,) = figure.panels()
-    values = {label: np.ravel(sample) for label, sample in samples.items()}
-    edges = np.histogram_bin_edges(np.concatenate(list(values.values())), bins)
-    for (label, sample), colour in zip(values.items(), cycle(colours), strict=False):
-        shares = np.histogram(sample, edges)[0] / len(sample)
-        axes.stairs(shares, edges, fill=True, facecolor=(colour, 0.3))
-        axes.stairs(shares, edges, color=colour, linewidth=2, label=label)
-    if truth is not None:
-        axes.axvline(truth, color=TRUTH, linestyle="--", label="true aquifer")
-    axes.set(xlabel=xlabel, ylabel="share of models")
-    axes.legend()
     return figure

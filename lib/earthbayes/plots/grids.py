@@ -52,7 +52,7 @@ def maps(
     rows = -(-len(fields) // columns)
     size = size or (extent_of(aquifer) if aquifer else None)
     height, width = size or fields[0].shape
-    side = min((PAGE_WIDTH - 1.9) / columns, 5.0)
+    side = min((PAGE_WIDTH - 1.9) / columns, 4.4 if len(fields) == 1 else 3.2)
     tall = min(side * height / width, 6.0) * 0.95 + 0.3 * any(titles)
     figure = Figure(rows * tall + 0.7, columns * side + 1.9)
     axes = figure.panels(rows, columns)
@@ -87,20 +87,25 @@ def draw_map(
     extent = (0, width, 0, height)
     image = axes.imshow(field, origin="lower", extent=extent, interpolation="nearest", **colouring)
     axes.set(title=title, xlabel="x (m)", ylabel="y (m)", xlim=extent[:2], ylim=extent[2:])
-    axes.locator_params(nbins=2, steps=[1, 2, 5, 10])
+    axes.locator_params(nbins=3, steps=[1, 2, 5, 10])
     axes.spines[:].set_visible(True)
     return image
 
 
 def mark_wells(axes: Any, aquifer: Aquifer, size: float = 5) -> None:
     """Mark pumped wells with red triangles and observation wells with white dots."""
-    pumped = np.reshape(list(aquifer.wells), (-1, 2))
-    for cells, marker, colour, scale in (
-        (pumped, "v", WELL, 2.2),
+    for cells, marker, colour, scale in [
         (aquifer.observations, "o", "w", 1),
-    ):
+        (np.reshape(list(aquifer.wells), (-1, 2)), "v", WELL, 1.9),
+    ]:
         y, x = ((cells + 0.5) * aquifer.cell_size).T
         axes.plot(x, y, marker=marker, color=colour, markersize=size * scale, **_MARKER)
+
+
+def outline_sand(axes: Any, model: np.ndarray, colour: str, size: Sequence[float]) -> None:
+    """Draw the banks of a model's channels over another map of this height and width."""
+    extent = (0, size[1], 0, size[0])
+    axes.contour(model == 1, [0.5], colors=colour, linewidths=0.8, origin="lower", extent=extent)
 
 
 def mark_boreholes(axes: Any, boreholes: ArrayLike) -> None:

@@ -29,7 +29,7 @@ class Scale:
     label
         The quantity and its unit.
     colours
-        The name of a matplotlib colour map, or one colour for each of `names`.
+        A matplotlib colour map, or its name.
     limits
         The ends of a smooth scale or, if more than two, the edges of bands. By default, the
         range of what is drawn.
@@ -38,7 +38,7 @@ class Scale:
     """
 
     label: str
-    colours: str | Sequence[str] = "viridis"
+    colours: str | colors.Colormap = "viridis"
     limits: Sequence[float] = ()
     names: Sequence[str] = ()
 
@@ -46,7 +46,7 @@ class Scale:
     def facies(cls, *names: str) -> "Scale":
         """Return a scale for facies 0, 1, ... with these names."""
         edges = [code - 0.5 for code in range(len(names) + 1)]
-        return cls("", _FACIES_COLOURS[: len(names)], edges, names)
+        return cls("", colors.ListedColormap(_FACIES_COLOURS[: len(names)]), edges, names)
 
     def colouring(self, values: Sequence[np.ndarray]) -> dict[str, Any]:
         """Return the `cmap` and `norm` with which to draw all these maps."""
@@ -56,10 +56,7 @@ class Scale:
                 f"The maps run from {low:g} to {high:g}, but this scale names only "
                 f"{list(self.names)}. Pass another, such as Scale.facies(...) or Scale(label)."
             )
-        if not isinstance(self.colours, str):
-            cmap: colors.Colormap = colors.ListedColormap(self.colours)
-        else:
-            cmap = mpl.colormaps[self.colours]
+        cmap = mpl.colormaps.get_cmap(self.colours)
         if len(self.limits) > 2:
             ends: Any = "neither" if self.names else "both"
             return {"cmap": cmap, "norm": colors.BoundaryNorm(self.limits, cmap.N, extend=ends)}
@@ -71,13 +68,23 @@ class Scale:
         if self.names:
             bar.set_ticks(range(len(self.names)), labels=self.names)
         elif len(self.limits) > 2:
-            ticks = self.limits[:: 1 + len(self.limits) // 9]
+            ticks = self.limits[:: 1 + len(self.limits) // 10]
             bar.set_ticks(ticks, labels=[f"{tick:g}".replace("-", "−") for tick in ticks])
         bar.minorticks_off()
 
 
 FACIES = Scale.facies("clay", "sand")
-PROBABILITY = Scale("probability of sand", "cividis", (0, 1))
-# A well in clay draws the head down by many metres, so the bands widen below -0.6 m.
-HEAD = Scale("head (m)", "viridis", (-8, -4, -2, -1, -0.6, -0.4, -0.2, 0, 0.2, 0.4, 0.6, 0.8, 1))
+# Palest at the share of sand in our prior, so that colour shows what the data have changed.
+_CLAY_TO_SAND = [
+    (0, "#16305c"),
+    (0.15, "#7b9cc6"),
+    (0.3, "#f1f0ea"),
+    (0.55, "#f3dc5b"),
+    (1, "#a85d08"),
+]
+PROBABILITY = Scale(
+    "probability of sand", colors.LinearSegmentedColormap.from_list("sand", _CLAY_TO_SAND), (0, 1)
+)
+# A well in clay draws the head down by many metres, so the bands widen below -0.4 m.
+HEAD = Scale("head (m)", "viridis", (-8, -4, -2, -1, *(tenths / 10 for tenths in range(-4, 11))))
 HEAD_SPREAD = Scale("sd of head (m)", "magma_r", (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5))

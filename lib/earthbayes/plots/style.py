@@ -32,6 +32,7 @@ def use_style() -> None:
             "legend.frameon": False,
             "lines.linewidth": 2,
             "image.origin": "lower",
+            "savefig.bbox": "tight",
         }
     )
 
@@ -40,7 +41,7 @@ class Figure(matplotlib.figure.Figure):
     """A matplotlib figure of a given size in inches, which a notebook shows as a picture."""
 
     def __init__(self, height: float, width: float = PAGE_WIDTH) -> None:
-        super().__init__(figsize=(width, height), dpi=90, layout="constrained")
+        super().__init__(figsize=(width, height), dpi=90, layout="compressed")
         FigureCanvasAgg(self)
 
     def panels(self, rows: int = 1, columns: int = 1, **options: Any) -> list[Any]:
@@ -49,5 +50,5 @@ class Figure(matplotlib.figure.Figure):
 
     def _repr_png_(self) -> bytes:
         picture = io.BytesIO()
-        self.savefig(picture, format="png", metadata={"Software": None})
+        self.savefig(picture, format="png", bbox_inches="tight", metadata={"Software": None})
         return picture.getvalue()

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+LESSONS ?= $(wildcard notebooks/[0-9][0-9]_*.py)
+
+.PHONY: lab test lint bench data notebooks
+
+lab: .venv/ready  ## Open the course in JupyterLab
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab --ServerApp.root_dir=. \
+		--LabApp.default_url=/lab/tree/notebooks/10_rejection_sampling.ipynb $(LAB_OPTIONS)
+
+test: .venv/ready  ## Run the unit tests, and every lesson against its stored output
+	$(BIN)/pytest
+
+lint: .venv/ready  ## Check style and types
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/ready  ## Measure speed, memory and the quality of the geology
+	$(BIN)/python tests/benchmarks/run.py
+
+data: .venv/ready  ## Make everything in data/ again, in about a quarter of an hour
+	$(BIN)/python -m earthbayes.experiments data
+
+notebooks: .venv/ready  ## Run the lessons' .py files and store their output in the .ipynb files
+	$(BIN)/python tools/store_outputs.py $(LESSONS)
+
+.venv/ready: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "EarthBayes needs Python 3.11 or newer. Name one, as in: make lab PYTHON=python3.13")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[course,dev]"
+	touch $@

@@ -1,0 +1,21 @@
+name: earthbayes
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.13
+  - arviz-stats>=0.8
+  - ipywidgets>=8.1
+  - joblib>=1.4
+  - jupyterlab>=4.2
+  - jupytext>=1.16
+  - matplotlib-base>=3.9
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=2.2
+  - pillow>=10
+  - scipy>=1.13
+  - tqdm>=4.66
+  - pip
+  - pip:
+      - -e .

@@ -1,0 +1,381 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 09 · The pumping test
+#
+# Boreholes are expensive, and each sees only the cell that it is drilled in. A hydrogeologist has a
+# way to feel much farther: pump water from one well, wait until the levels stop falling, and
+# measure them in the wells around. Water reaches the pump easily through sand and with difficulty
+# through clay, so the levels carry news of ground that nobody has drilled.
+#
+# **What can nine water levels tell us about ten thousand cells?**
+#
+# You will learn
+#
+# - how Darcy's law and a water balance turn a map of the geology into water levels;
+# - to solve for them in a dozen lines, and to check the answer;
+# - what the readings are sensitive to, and what they cannot see.
+
+# %%
+import numpy as np
+import pandas as pd
+
+import earthbayes as eb
+from earthbayes import explorers, plots
+from earthbayes.exercises import lesson09 as check
+from earthbayes.experiments import pumping_test
+
+plots.use_style()
+
+# %% [markdown]
+# ## Water runs down the head
+#
+# The level to which water rises in a well is the **head**, $h$, in metres. Water moves from high
+# head to low. **Darcy's law** says how fast: through a block of length $\ell$ and cross-section
+# $A$, with a head difference $\Delta h$ between its ends, the flow in m³/s is
+#
+# $$Q = K\,\frac{A}{\ell}\,\Delta h .$$
+#
+# $K$ is the **hydraulic conductivity**. We take $10^{-2}$ m/s for our coarse channel sand, and
+# $10^{-4}$ m/s for the silty flood-plain deposit that we call clay for short. (A pure clay would be
+# far tighter still.) If you know Ohm's law, you know this one: head is voltage, flow is current,
+# and $C = KA/\ell$ is a **conductance**.
+#
+# Take a row of one-metre cubes: sand, sand, clay, sand, sand. Hold the head at 1 m in the first and
+# at 0 m in the last. Between the centres of two neighbours, water crosses half of one cube and half
+# of the other. Resistances in series add, so
+#
+# $$\frac1{C_{ij}} = \frac{1}{2K_i} + \frac{1}{2K_j}.$$
+#
+# The same flow must pass every link, so each link takes a share of the drop in proportion to its
+# resistance.
+
+# %%
+k = np.array([1e-2, 1e-2, 1e-4, 1e-2, 1e-2])
+resistance = 0.5 / k[:-1] + 0.5 / k[1:]
+flow = 1.0 / resistance.sum()
+
+print("heads (m):", np.round(1 - flow * np.cumsum([0, *resistance]), 2) + 0)
+print(f"flow: {1000 * flow:.3f} L/s, against {1000 * 1e-2 / 4:.1f} L/s with sand alone")
+
+# %% [markdown]
+# Nearly the whole metre is lost in crossing the one cube of clay, and the flow falls more than
+# twenty-fold. **A single plug can shut a channel.** That is why lesson 08 cared so much about
+# whether the sand connects.
+
+# %% [markdown]
+# ## A balance in every cell
+#
+# Our aquifer is a layer one metre thick, sealed above and below (a **confined** aquifer), so a map
+# describes it fully. Once the levels are **steady**, whatever flows into a cell from its four
+# neighbours must equal what is pumped out of it:
+#
+# $$\sum_{j\ \text{beside}\ i} C_{ij}\,(h_j - h_i) = Q_i ,$$
+#
+# where $Q_i$ is zero except in the pumped well. A river on the left holds the first column at 1 m,
+# and another on the right holds the last at 0 m. No water crosses the top or bottom of the map.
+# That makes one linear equation for each cell, and NumPy can solve them:
+
+
+# %%
+def solve_heads(k, well, rate):
+    index = np.arange(k.size).reshape(k.shape)
+    matrix, known = np.zeros((k.size, k.size)), np.zeros(k.size)
+    for i, j in [(index[:, :-1], index[:, 1:]), (index[:-1], index[1:])]:  # pairs of neighbours
+        matrix[i, j] = matrix[j, i] = 1 / (0.5 / k.flat[i] + 0.5 / k.flat[j])
+    matrix -= np.diag(matrix.sum(axis=1))  # row i now sums C_ij (h_j - h_i)
+    known[index[well]] = rate
+    for edge, head in [(index[:, 0], 1.0), (index[:, -1], 0.0)]:  # here the equation is h = head
+        matrix[edge], known[edge] = 0, head
+        matrix[edge, edge] = 1
+    return np.linalg.solve(matrix, known).reshape(k.shape)
+
+
+# %% [markdown]
+# We need an aquifer to try it on. `truth` is one draw from the prior of lesson 08, and it will play
+# the real ground for the rest of the course. Our function would need a matrix of a hundred million
+# numbers for all of it, so we take a 30 m square from the middle, and set the library's `Aquifer`
+# the same task.
+
+# %%
+truth = eb.read_training_image("../data/reference_aquifer.gslib")
+patch = truth[35:65, 35:65]
+
+small = eb.Aquifer(
+    shape=(30, 30),
+    cell_size=1.0,  # m
+    thickness=1.0,  # m
+    conductivity={0: 1e-4, 1: 1e-2},  # m/s, for each facies
+    fixed_heads={"left": 1.0, "right": 0.0},  # m
+    wells={(15, 15): 0.003},  # m³/s, from this (row, column)
+)
+ours = solve_heads(np.where(patch == 1, 1e-2, 1e-4), well=(15, 15), rate=0.003)
+print("The two agree to a nanometre:", abs(ours - small.heads(patch)).max() < 1e-9)
+
+# %% [markdown]
+# The library solves the same equations. It is faster because it skips the zeros in the matrix and
+# works on eight aquifers at once.
+
+# %% [markdown]
+# ## The test
+#
+# `Aquifer.standard()` is the full site. A well at the centre pumps 3 litres a second (0.003 m³/s),
+# and we read the head in nine wells, W1 to W9. The middle one, W5, is the pumped well itself.
+
+# %%
+aquifer = eb.Aquifer.standard()
+plots.flow(aquifer, truth)
+
+# %% [markdown]
+# The red triangle is the pump, and white lines outline the sand. On uniform ground the head would
+# fall towards it in a round funnel. Here the low heads are drawn out along the channel, which
+# passes the pull of the pump to distant cells. The bands crowd together in the clay on either side,
+# where it takes a steep slope to move any water.
+#
+# Never trust a solver that you have not checked. The simplest check is the water balance of the
+# whole site: what the two rivers supply must be what the pump takes.
+
+# %%
+heads = aquifer.heads(truth)
+k = np.where(truth == 1, 1e-2, 1e-4)
+
+supply = 0
+for side, river, inner in [("left", 0, 1), ("right", -1, -2)]:
+    conductance = 1 / (0.5 / k[:, river] + 0.5 / k[:, inner])
+    inflow = 1000 * np.sum(conductance * (heads[:, river] - heads[:, inner]))
+    print(f"in from the {side + ':':6} {inflow:7.3f} L/s")
+    supply += inflow
+print(f"together:          {supply:7.3f} L/s")
+
+# %% [markdown]
+# The left river supplies more than the pump needs, and the rest drains to the right one.
+#
+# Now experiment, and predict each outcome first. What happens to the head in the well if you move
+# it ten metres up, into the clay? What does the map look like when sand and clay conduct equally
+# well? And with the pump off, can you still see the channels in the heads?
+
+# %%
+explorers.pumping(aquifer, truth)
+
+# %% [markdown]
+# In clay, the same 3 L/s pulls the head down by many metres. (Our equations do not mind. A real
+# well might run dry.) With a contrast of 1 the geology vanishes from the heads altogether: a
+# pumping test sees only what matters to water.
+
+# %% [markdown]
+# ## From a model to nine numbers
+#
+# In the field we would never see the head map, only the nine readings, $\mathbf d$.
+
+# %%
+readings = pd.read_csv("../data/readings.csv", index_col="name")
+observed = readings["head"].to_numpy()
+readings
+
+# %% [markdown]
+# The rule that takes a model to the readings it would produce is the **forward model**,
+# $g(\mathbf m)$. Calling `aquifer` on a stack of maps evaluates it for each. What does the prior
+# expect us to read?
+
+# %%
+prior = pumping_test.load_prior("../data")  # the prior of lesson 08
+models = prior.sample(2_000, seed=1)
+predictions = aquifer(models)
+
+in_sand = models[:, 50, 50] == 1
+print(f"Median head in W5 if it is in sand: {np.median(predictions[in_sand, 4]):5.1f} m")
+print(f"Median head in W5 if it is in clay: {np.median(predictions[~in_sand, 4]):5.1f} m")
+print(f"Highest head in W5 if it is in clay: {predictions[~in_sand, 4].max():4.1f} m")
+plots.readings(predictions, observed)
+
+# %% [markdown]
+# No reading is far outside what the prior expects, though W8 and W9 are at the top of their ranges.
+# That is worth checking before any inversion. The prior is least sure of W5, and so W5 has most to
+# tell. Its reading of −0.34 m is far above anything that a well in clay produced: the pump must be
+# in sand.
+
+# %% [markdown]
+# ## What nine heads can see
+#
+# To find out which parts of the site the readings feel, we tamper with the truth. Take one 5 m
+# square, swap its sand and clay, and measure how far the nine heads move, by their root mean square
+# change. Then do the same for each of the 400 squares.
+
+# %%
+tampered = np.repeat(truth[None], 400, axis=0)
+for model, (row, column) in zip(tampered, np.ndindex(20, 20), strict=True):
+    square = model[5 * row : 5 * row + 5, 5 * column : 5 * column + 5]
+    square[:] = 1 - square
+change = np.sqrt(np.mean((aquifer(tampered) - aquifer(truth)) ** 2, axis=1))
+
+print(f"{np.mean(change < 0.01):.0%} of the squares move the readings by less than 1 cm.")
+scale = plots.Scale("change in the readings (m)", "magma_r", (0.001, 0.003, 0.01, 0.03, 0.1))
+plots.maps({"Effect of swapping each square": change.reshape(20, 20)}, scale, aquifer=aquifer)
+
+# %% [markdown]
+# Compare this with the geology above. The readings feel the channels, and above all the one that
+# feeds the pump, where a square of clay acts as a plug. Over most of the site they feel next to
+# nothing.
+#
+# It follows that very different aquifers can give almost the same readings. Here are three, found
+# by a long search of the kind that you will run in the next lesson. Each title gives the root mean
+# square error, or **RMSE**, between that aquifer's nine heads and the readings.
+
+# %%
+found = pumping_test.load_reference("../data").models
+misfit = np.sqrt(np.mean((aquifer(found) - observed) ** 2, axis=1))
+best = zip("ABC", np.argsort(misfit), strict=False)
+closest = {f"{name}: RMSE {100 * misfit[i]:.1f} cm": found[i] for name, i in best}
+plots.maps({"The truth": truth} | closest, aquifer=aquifer)
+
+# %% [markdown]
+# All three match the readings to about two centimetres, and no two are alike. The forward problem
+# has one answer; the **inverse problem**, from readings back to geology, has many. To pick one and
+# call it the aquifer would be to claim far more than we know. We want them all, each as often as it
+# deserves.
+
+# %% [markdown]
+# ## Exercises
+
+# %% [markdown]
+# ### 1. Layers in series
+#
+# Water crosses layers of equal thickness, one after another, with conductivities `k`. Return the
+# one conductivity that, given to every layer, would let the same flow through.
+
+
+# %% tags=["exercise"]
+def series_conductivity(k):
+    return ...
+
+
+check.series_conductivity(series_conductivity)
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# def series_conductivity(k):
+#     return 1 / np.mean(1 / k)
+# ```
+#
+# Resistances add, which gives the harmonic mean, ruled by the tightest layer. For layers side by
+# side, conductances add, which gives the ordinary mean, ruled by the most open one.
+#
+# </details>
+
+# %% [markdown]
+# ### 2. Find the pump
+#
+# You are given a head map, a conductivity map and a cell away from the edge. With cubes of 1 m,
+# return the net flow *into* that cell from its four neighbours, in m³/s. Then try it on `heads` and
+# `k`, in the pumped cell and in any other.
+
+
+# %% tags=["exercise"]
+def net_inflow(heads, k, row, column):
+    return ...
+
+
+check.net_inflow(net_inflow)
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# def net_inflow(heads, k, row, column):
+#     total = 0.0
+#     for other in [(row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)]:
+#         conductance = 1 / (0.5 / k[row, column] + 0.5 / k[other])
+#         total += conductance * (heads[other] - heads[row, column])
+#     return total
+# ```
+#
+# It is 0.003 m³/s in the pumped cell, and zero to within rounding in the others.
+#
+# </details>
+
+# %% [markdown]
+# ### 3. Pump harder, without a solver
+#
+# You have the heads with the pump off, `resting`, and with the pump at `rate`, `pumped`. Return the
+# heads at `new_rate`. Look at where $Q_i$ stands in the balance equation.
+
+
+# %% tags=["exercise"]
+def heads_at(resting, pumped, rate, new_rate):
+    return ...
+
+
+check.heads_at(heads_at)
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# def heads_at(resting, pumped, rate, new_rate):
+#     drawdown = resting - pumped
+#     return resting - drawdown * new_rate / rate
+# ```
+#
+# The equations are linear in the heads and the rate, so the **drawdown**, the fall in head, is
+# proportional to the rate. They are far from linear in the geology, and that is what makes the
+# inverse problem hard.
+#
+# </details>
+
+# %% [markdown]
+# ### 4. Score many models at once
+#
+# `predictions` has one row of heads for each model. Return the RMSE of each row against `observed`.
+
+
+# %% tags=["exercise"]
+def rmse(predictions, observed):
+    return ...
+
+
+check.rmse(rmse)
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# def rmse(predictions, observed):
+#     return np.sqrt(np.mean((predictions - observed) ** 2, axis=1))
+# ```
+#
+# </details>
+
+# %% [markdown]
+# ## What to remember
+#
+# - Darcy's law and a water balance give one linear equation for each cell.
+# - Flow in series is ruled by the tightest cell, so connection matters more than the amount of
+#   sand.
+# - The forward model $g$ turns a map into nine heads. Check it before you invert it.
+# - The heads feel the channel at the pump strongly and most of the site hardly at all, so many
+#   different aquifers fit them.
+
+# %% [markdown]
+# ## Sources
+#
+# J. Caers, *Modeling Uncertainty in the Earth Sciences* (2011), section 7.4, describes the test: a
+# 100 × 100 channel aquifer, a central pump and nine readings. The conductivities, the boundaries,
+# the rate, the positions of the wells and the true aquifer are our own choices.
+#
+# Previous: [08 · A prior made of pictures](08_training_images.ipynb) ·
+# Next: [10 · Rejection sampling](10_rejection_sampling.ipynb)

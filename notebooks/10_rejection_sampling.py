@@ -1,0 +1,415 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 10 · Rejection sampling
+#
+# We have pumped a well and read nine water levels. We believe that the ground holds sand channels
+# in clay, and we can compute the levels that any arrangement of channels would give. The town that
+# wants the water has a simple question. **Where is the sand, and how sure are we?**
+#
+# Caers answers it in *Modeling Uncertainty in the Earth Sciences*, "the book" from here on, by
+# trying 100,000 aquifers and keeping about 150. In this lesson you run that whole experiment
+# yourself, in about a minute.
+#
+# You will learn
+#
+# - why throwing models away, in the right proportion, is Bayes' rule;
+# - to write a rejection sampler in five lines;
+# - to summarise a posterior that is made of maps;
+# - what the method costs, and why.
+#
+# The lesson stands on its own, but [08](08_training_images.ipynb) explains the prior and
+# [09](09_pumping_test.ipynb) the flow. Run each cell with Shift+Enter, or choose *Run ▸ Run All
+# Cells*.
+
+# %%
+import numpy as np
+import pandas as pd
+
+import earthbayes as eb
+from earthbayes import explorers, plots
+from earthbayes.exercises import lesson10 as check
+from earthbayes.experiments import pumping_test
+
+plots.use_style()
+
+# %% [markdown]
+# ## The three ingredients
+#
+# A model $\mathbf m$ is a map of 100 × 100 cells, each clay (0) or sand (1). The data $\mathbf d$
+# are the nine water levels, or heads. Bayes' rule says that
+#
+# $$\underbrace{P(\mathbf m \mid \mathbf d)}_{\text{posterior}} \;\propto\;
+# \underbrace{P(\mathbf d \mid \mathbf m)}_{\text{likelihood } L(\mathbf m)}\;
+# \underbrace{P(\mathbf m)}_{\text{prior}} .$$
+#
+# The **prior** draws maps in the style of a training image. The **forward model** $g(\mathbf m)$
+# solves for the flow and predicts the nine heads. The **likelihood** will compare those with the
+# readings.
+
+# %%
+image = eb.read_training_image("../data/channels.gslib")
+prior = eb.TrainingImagePrior(image, shape=(100, 100))
+aquifer = eb.Aquifer.standard()
+observed = pd.read_csv("../data/readings.csv")["head"].to_numpy()
+print("readings (m):", observed.round(2))
+
+# %% [markdown]
+# ## A first try: demand a perfect match
+#
+# The plainest reading of Bayes' rule is this: draw a model from the prior, keep it if it predicts
+# the data, and otherwise throw it away. It worked for three boreholes in lesson 08. Let us ask for
+# heads that match to a centimetre, which is about as well as a water level can be read.
+
+# %%
+strict = eb.Problem(prior, aquifer, eb.ExactMatch(observed, tolerance=0.01))
+eb.rejection(strict, evaluations=3_000, seed=1)
+
+# %% [markdown]
+# Nothing survives, and the warning says how far off the best model was. A borehole has two possible
+# outcomes, but a head can take any value, and nine must be right at once. Nor should we ask for
+# perfection. The readings have errors, and so does the forward model, with its square cells and its
+# two kinds of ground. A near miss is evidence in a model's favour, and we should give it credit.
+
+# %% [markdown]
+# ## Partial credit
+#
+# The book measures a model's misfit by the root mean square error of its heads, and turns that into
+# a likelihood with a bell curve:
+#
+# $$\mathrm{RMSE}(\mathbf m) = \sqrt{\frac19 \sum_{k=1}^{9} \big(g_k(\mathbf m) - d_k\big)^2},
+# \qquad
+# \frac{L(\mathbf m)}{P_{\max}} = \exp\!\left(-\frac{\mathrm{RMSE}^2}{2\sigma^2}\right),
+# \qquad \sigma = 0.03\ \text{m}.$$
+#
+# $P_{\max}$ is the greatest value that the likelihood can take, which it does at a perfect match.
+#
+# There is a trap here. The RMSE hides a factor of $1/9$, so the exponent is
+# $-\sum_k (g_k - d_k)^2 / \big(2\,(3\sigma)^2\big)$. The book's $\sigma$ of 0.03 m therefore means
+# an independent error of $3\sigma$ = **0.09 m on each head**, and that is the number the library
+# asks for.
+
+# %%
+likelihood = eb.GaussianLikelihood(observed, sd=0.09)
+problem = eb.Problem(prior, aquifer, likelihood)
+
+candidates = prior.sample(4_000, seed=2)
+misfits = likelihood.rmse(aquifer(candidates))
+print(f"{np.mean(misfits < 0.1):.1%} of prior models have an RMSE under 0.1 m.")
+plots.likelihood_curve(0.03, misfits)
+
+# %% [markdown]
+# The upper curve is our version of the book's figure 7.10. Below it is what the prior has to offer.
+# The humps on the right hold the models whose pump sits in clay and draws the head down by many
+# metres. Even the left hump barely reaches the foot of the bell. We shall be throwing a great deal
+# away.
+
+# %% [markdown]
+# ## The algorithm
+#
+# 1. Draw a model from the prior.
+# 2. Run the forward model, and compute $L / P_{\max}$, a number between 0 and 1.
+# 3. Keep the model with that probability.
+# 4. Repeat.
+#
+# Why does this work? A model is drawn with probability $P(\mathbf m)$ and then kept with
+# probability $L(\mathbf m) / P_{\max}$. So it ends up in our collection in proportion to
+# $P(\mathbf m)\,L(\mathbf m)$, which is the posterior. There is no approximation in this, and the
+# kept models are independent of each other. We never even needed a value for $P(\mathbf m)$.
+#
+# To see it work on a few thousand models, we loosen $\sigma$ to 0.15 m for a moment.
+
+
+# %%
+def reject(models, sigma, rng):
+    rmse = np.sqrt(np.mean((aquifer(models) - observed) ** 2, axis=1))
+    chance = np.exp(-(rmse**2) / (2 * sigma**2))
+    keep = rng.random(len(models)) < chance
+    return models[keep]
+
+
+ours = reject(candidates, 0.15, np.random.default_rng(3))
+loose = eb.Problem(prior, aquifer, eb.GaussianLikelihood(observed, sd=3 * 0.15))
+theirs = eb.rejection(loose, evaluations=4_000, seed=3).models
+
+both = {f"Five lines kept {len(ours)}": ours, f"The library kept {len(theirs)}": theirs}
+plots.maps({name: kept.mean(axis=0) for name, kept in both.items()}, plots.PROBABILITY)
+
+# %% [markdown]
+# The average of maps of 0 and 1 is the probability of sand. It is drawn palest at the prior's 0.3,
+# so blue means less sand than we expected, and gold means more. The two samplers tried different
+# models, but they keep a similar number and draw the same conclusion. The library adds a progress
+# bar, uses all your cores, and never holds the rejected models in memory.
+
+# %% [markdown]
+# ## The book's experiment
+#
+# Now the real thing: 100,000 aquifers and 100,000 flow solutions, at $\sigma$ = 0.03 m. If you run
+# out of patience, press the stop button (■). You will get the models accepted so far.
+
+# %%
+posterior = eb.rejection(problem, evaluations=100_000, seed=1)
+posterior
+
+# %% [markdown]
+# The **evidence** in the last line is the average likelihood of all the models tried. It measures
+# how well the prior as a whole predicts the data, and is of use when priors are compared.
+#
+# The count is close to the book's 150, but that is no discovery. We do not have the book's true
+# aquifer, and the count depends strongly on which truth one picks. So we *chose* ours from the
+# prior to resemble it: the first draw with its pump in a channel that lets between 120 and 200
+# models in 100,000 through. The readings are its heads, with no noise added.
+#
+# Here is our version of the book's figure 7.9. First come nine prior models, which know nothing of
+# the readings. Beside each is a cross-plot of its nine heads against the nine readings; a perfect
+# model would put every point on the diagonal. A triangle stands for a head beyond the edge of the
+# plot.
+
+# %%
+plots.fits(problem, candidates[:9], plots.PRIOR)
+
+# %% [markdown]
+# And here are nine that were accepted.
+
+# %%
+plots.fits(problem, posterior.models[:9])
+
+# %% [markdown]
+# The points now hug the diagonal, and in every map a channel runs through the pump. Away from it
+# the maps still disagree. That disagreement is no failure of the method. It *is* the answer: it
+# shows what nine heads leave unknown.
+#
+# You may wonder why the misfits are typically twice $\sigma$.
+
+# %%
+low, middle, high = np.percentile(likelihood.rmse(posterior.predictions), [5, 50, 95])
+print(f"RMSE of accepted models: median {middle:.3f} m; 90% between {low:.3f} and {high:.3f} m")
+
+# %% [markdown]
+# A model with an RMSE of 0.03 m has a good chance of being accepted, but such models are very rare.
+# Those at 0.07 m have a poor chance each, and are so much more plentiful that they win by numbers.
+# The posterior is always such a compromise between fit and abundance. The nine models in the book's
+# figure lie between 0.065 and 0.093 m.
+
+# %% [markdown]
+# ## Summarising an ensemble
+#
+# A set of equally probable models is an **ensemble**. For any quantity $q$ that we can compute from
+# a model, the book summarises an ensemble of $N$ models, cell by cell, with the **ensemble
+# average** and the **ensemble standard deviation**:
+#
+# $$\mathrm{EA} = \frac1N \sum_{i=1}^{N} q(\mathbf m_i), \qquad
+# \mathrm{ESD} = \sqrt{\frac1{N-1} \sum_{i=1}^{N} \big(q(\mathbf m_i) - \mathrm{EA}\big)^2}.$$
+#
+# The first two columns of its figure 7.11 show these for the head, with the probability of sand
+# beneath.
+
+# %%
+before = eb.Ensemble(candidates[:150])
+for name, ensemble in [("prior", before), ("posterior", posterior)]:
+    spread = ensemble.std(of=aquifer.heads)
+    print(f"{name:9}  ESD at the pump {spread[50, 50]:.2f} m; median {np.median(spread):.2f} m")
+plots.summary_maps({"Prior": before, "Rejection": posterior}, aquifer)
+
+# %% [markdown]
+# Read it row by row. The prior's average head has a deep hole at the pump, because most prior
+# models put the pump in clay; the posterior's has a gentle dip. The spread of the heads has shrunk
+# most at the pump, but also between the wells, where nothing was measured. And the probability of
+# sand, featureless before apart from the speckle of a small sample, now shows a channel through the
+# centre with clay on its banks.
+
+# %% [markdown]
+# ## Was it right?
+#
+# Since this is a made-up site, we can lift the lid. We also have a stored run, ten times as long,
+# to show what our map would settle to.
+
+# %%
+truth = eb.read_training_image("../data/reference_aquifer.gslib")
+reference = pumping_test.load_reference("../data")
+compared = {"Your run": posterior.probability(1), "The long run": reference.probability}
+plots.maps(compared | {"The truth": truth}, plots.PROBABILITY, aquifer=aquifer)
+
+# %% [markdown]
+# The posterior has found the channel through the pump and the clay beside it, and it suspects the
+# channel along the top. It has all but missed the branch in the lower half. That is as it should
+# be: where the readings say little, the probability stays near the prior's 0.3. Notice too that the
+# probability map looks nothing like an aquifer. It is a summary, and must never be fed to the flow
+# model as if it were a model.
+
+# %% [markdown]
+# ## The price of precision
+#
+# Everything so far has depended on $\sigma$. The explorer replays the long run for other values,
+# with the true channels outlined in black. It weights every model by its likelihood instead of
+# keeping or discarding it, which gives the same map with less noise (exercise 4).
+#
+# Predict first: if $\sigma$ is halved, from 0.03 to 0.015 m, will rejection keep half as many
+# models? A quarter?
+
+# %%
+explorers.error_size(reference, truth)
+
+# %%
+for sigma, share in zip(reference.sigmas, reference.acceptances, strict=True):
+    if sigma in (0.06, 0.03, 0.015):
+        print(f"σ = {sigma:5} m: rejection keeps {100_000 * share:5.0f} in 100,000")
+
+# %% [markdown]
+# Much worse than a quarter. The map sharpens slowly as $\sigma$ falls, while the yield collapses,
+# until even a million trials leave too few models for a smooth map. More readings would have the
+# same effect. Rejection is exact and simple, which makes it the standard by which other samplers
+# are judged. But it learns nothing from its successes: after finding a good model, it starts again
+# from scratch. The next lesson does better.
+
+# %% [markdown]
+# ## Exercises
+#
+# Replace each `...` with your code and run the cell. The check says what is wrong with a wrong
+# answer.
+
+# %% [markdown]
+# ### 1. A model's chance
+#
+# Return $L / P_{\max}$ for one model, given the array of its errors $g_k - d_k$ and the standard
+# deviation `sd` of *each* reading. There may be any number of readings.
+
+
+# %% tags=["exercise"]
+def chance_of_acceptance(errors, sd):
+    return ...
+
+
+check.chance_of_acceptance(chance_of_acceptance)
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# def chance_of_acceptance(errors, sd):
+#     return np.exp(-np.sum(errors**2) / (2 * sd**2))
+# ```
+#
+# Independent errors multiply their likelihoods, so their squares add. Each new reading can only
+# lower a model's chance.
+#
+# </details>
+
+# %% [markdown]
+# ### 2. Rejection on a table
+#
+# A small problem lets you see the method exactly. `prior_probabilities` and `likelihoods` have one
+# entry for each possible model. With $P_{\max}$ set to the largest of the likelihoods, return the
+# share of all trials that rejection accepts.
+
+
+# %% tags=["exercise"]
+def acceptance_rate(prior_probabilities, likelihoods):
+    return ...
+
+
+check.acceptance_rate(acceptance_rate)
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# def acceptance_rate(prior_probabilities, likelihoods):
+#     return np.sum(prior_probabilities * likelihoods) / likelihoods.max()
+# ```
+#
+# The sum is the evidence, $P(\mathbf d)$. Rejection is slow exactly when the data are a surprise to
+# the prior.
+#
+# </details>
+
+# %% [markdown]
+# ### 3. A question that the map cannot answer
+#
+# The town plans two new wells, in the cells `a` and `b`, each given as `(row, column)`. From a
+# stack of models, return the probability that *both* strike sand. Then try it on
+# `posterior.models`, with `(25, 20)` and `(25, 26)`, and compare with the product of the two cells'
+# probabilities.
+
+
+# %% tags=["exercise"]
+def both_in_sand(models, a, b):
+    return ...
+
+
+check.both_in_sand(both_in_sand)
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# def both_in_sand(models, a, b):
+#     first, second = models[:, a[0], a[1]] == 1, models[:, b[0], b[1]] == 1
+#     return np.mean(first & second)
+# ```
+#
+# Cells are not independent, so the probability map alone cannot tell you this. The ensemble can:
+# ask the question of each model, and count.
+#
+# </details>
+
+# %% [markdown]
+# ### 4. Waste nothing
+#
+# A model with a 10% chance is usually thrown away. Keep it instead, and let it count for a tenth.
+# Given a stack of prior `models` and their `chances`, return the weighted probability of sand in
+# each cell.
+
+
+# %% tags=["exercise"]
+def weighted_probability(models, chances):
+    return ...
+
+
+check.weighted_probability(weighted_probability)
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# def weighted_probability(models, chances):
+#     total = np.sum(chances[:, None, None] * models, axis=0)
+#     return total / chances.sum()
+# ```
+#
+# This is **importance sampling**. It has the same average as rejection, without the noise of the
+# coin tosses, and it is how the long run was summarised.
+#
+# </details>
+
+# %% [markdown]
+# ## What to remember
+#
+# - Draw from the prior and keep each model with probability $L / P_{\max}$: the survivors are
+#   exact, independent draws from the posterior.
+# - Know what your $\sigma$ applies to. On the RMSE of nine heads, 0.03 m means 0.09 m on each.
+# - The answer is the ensemble. The EA, the ESD and the probability map are views of it.
+# - The yield collapses as the data become more precise.
+
+# %% [markdown]
+# ## Sources
+#
+# J. Caers, *Modeling Uncertainty in the Earth Sciences* (2011), section 7.4.3.1 and figures 7.9 to
+# 7.11. The grid, the nine readings, the likelihood and the number of trials are the book's. The
+# training image, the flow settings and the true aquifer are ours.
+#
+# Previous: [09 · The pumping test](09_pumping_test.ipynb) ·
+# Next: [11 · Metropolis sampling](11_metropolis_sampling.ipynb)

@@ -1,0 +1,411 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 11 · Metropolis sampling
+#
+# Rejection found our channel, at the price of some 600 flow solutions for each model that it kept.
+# Our solver takes a fraction of a millisecond. A model of a real basin can take minutes, and then
+# that price is out of the question.
+#
+# Rejection is wasteful because it has no memory. A prospector who finds gold does not move to a
+# random spot on the map; she digs nearby. **Can we search near good models, and still get the right
+# posterior?**
+#
+# You will learn
+#
+# - the Metropolis rule, and how to use it with a prior that has no formula;
+# - to tell whether a run has been long enough;
+# - how much is really saved, and how to measure that;
+# - how a natural way of changing a model quietly changes the prior.
+
+# %%
+import numpy as np
+import pandas as pd
+
+import earthbayes as eb
+from earthbayes import explorers, plots
+from earthbayes.exercises import lesson11 as check
+from earthbayes.experiments import pumping_test
+from earthbayes.geology import spanning_share
+
+plots.use_style()
+problem = pumping_test.load_problem("../data")  # the problem of lesson 10
+prior, aquifer, likelihood = problem.prior, problem.forward, problem.likelihood
+reference = pumping_test.load_reference("../data")  # its posterior, from a million trials
+
+# %% [markdown]
+# ## A walk that lingers
+#
+# Metropolis sampling takes a walk through the models, called a **chain**.
+#
+# 1. Start from any model $\mathbf m$ of the prior.
+# 2. **Propose** a changed model $\mathbf m^*$, in a way that respects the prior.
+# 3. Move to it with probability $\min\big(1,\; L(\mathbf m^*) / L(\mathbf m)\big)$. Otherwise stay.
+# 4. Record where you are, *even if you stayed*, and go back to step 2.
+#
+# A better fit is always accepted, and a worse one sometimes. Why should that give the posterior?
+# Picture just two models, equally likely under the prior, where A has three times the likelihood of
+# B. A walker on B always moves to A, but a walker on A moves to B only one time in three. In a
+# crowd of walkers, the traffic balances when three times as many stand on A as on B, which is just
+# what Bayes' rule asks. The same balance holds between every pair of models.
+#
+# The argument needs step 2 to be fair. With the data switched off, the traffic between any two
+# models must already balance when the crowd is spread according to the prior. The book warns of
+# this and leaves the method to others. How do you change a map of channels a little, so that it is
+# still a fair draw from the training image?
+
+# %% [markdown]
+# ## Change the noise, not the map
+#
+# Lesson 08 gave us the key. The prior is a fixed recipe that turns a list of uniform random
+# numbers, the **noise**, into a map, one number for each cell. Replace some of those numbers with
+# fresh ones, and the list is every bit as uniform as before. So the map that it makes is every bit
+# as good a draw from the prior, whatever the recipe may be.
+#
+# Here is a complete sampler. Half of its proposals redraw all the noise, and half redraw only the
+# numbers of a band 20 m wide. We work with logarithms, because likelihoods can be too small for a
+# computer to hold.
+
+
+# %%
+def walk(likelihood, steps, rng):
+    column = prior.noise_cells[:, 1]  # the column that each number decides
+    noise, score, chain = rng.random(prior.noise_size), -np.inf, []
+    for _ in range(steps):
+        redraw = abs(column - rng.uniform(0, 100)) < rng.choice([10, np.inf])
+        new_noise = np.where(redraw, rng.random(prior.noise_size), noise)
+        new_model = prior.from_noise([new_noise])[0]
+        new_score = likelihood(aquifer(new_model))[0]  # the log-likelihood
+        if np.log(rng.random()) < new_score - score:
+            noise, model, score = new_noise, new_model, new_score
+        chain.append(model)
+    return np.array(chain), noise
+
+
+# %% [markdown]
+# As in lesson 10, we first try it with $\sigma$ loosened to 0.15 m. The start of a chain reflects
+# where it began, not the posterior, so we discard that part, which is called the **burn-in**.
+
+# %%
+loose = eb.Problem(prior, aquifer, eb.GaussianLikelihood(likelihood.observed, sd=3 * 0.15))
+chain, last_noise = walk(loose.likelihood, 2_000, np.random.default_rng(1))
+compared = {
+    "Our chain": chain[200:].mean(axis=0),
+    "The library's Metropolis": eb.metropolis(loose, evaluations=8_000, seed=1).probability(1),
+    "Rejection": eb.rejection(loose, evaluations=4_000, seed=1).probability(1),
+}
+plots.maps(compared, plots.PROBABILITY)
+
+# %% [markdown]
+# Three roads lead to one map. Now look at single proposals, starting from the model on which our
+# chain ended. The noise between the dashed lines is redrawn. Predict first: will the map change
+# only between the lines? Is a proposal more likely to be accepted if the band is on the left, or on
+# the right?
+
+# %%
+explorers.proposal(loose, last_noise)
+
+# %% [markdown]
+# The simulator works from left to right, so a change runs on downstream of the band. A band on the
+# right keeps the channel through the pump, and is often accepted. A band on the left gives an
+# almost new aquifer, and usually fails. This is the dilemma of every proposal: timid ones are
+# accepted but go nowhere, and bold ones go far but are refused. The library mixes bold and timid
+# moves, and uses the burn-in to learn how often to try each. Then it stops learning, since a rule
+# that keeps changing could upset the balance.
+
+# %% [markdown]
+# ## Has it run long enough?
+#
+# Back to the real problem, with $\sigma$ = 0.03 m. The book's Metropolis run took 8,108 flow
+# solutions, so let us spend the same. The library shares them among 16 chains, each started from
+# its own prior model.
+
+# %%
+short = eb.metropolis(problem, evaluations=8_108, seed=1)
+short
+
+# %% [markdown]
+# It hands back thousands of models, and a warning. To see why, follow one quantity along a few of
+# the chains.
+
+# %%
+plots.traces(short, short.predictions[:, 3], "head in W4 (m)")
+
+# %% [markdown]
+# Each chain sits on one value for long stretches, and the chains disagree about where. If they had
+# all explored the posterior, they would all look alike. Two numbers put this on a firm footing.
+#
+# - **R-hat**, $\hat R$, compares the spread of all chains together with the spread within one. It
+#   falls towards 1 as they come to agree. The library reports the worst of some 200 cells and the
+#   nine heads, and warns above 1.1. For precise work, many authors ask for 1.01.
+# - The **effective sample size** is the number of independent models that would tell us as much. A
+#   model repeated fifty times is still one model.
+#
+# Neither can prove that all is well, since every chain might have missed the same thing. But they
+# catch a run like this one. Let us allow as many evaluations as rejection had.
+
+# %%
+posterior = eb.metropolis(problem, evaluations=100_000, seed=1)
+posterior
+
+# %%
+plots.traces(posterior, posterior.predictions[:, 3], "head in W4 (m)")
+
+# %% [markdown]
+# Now the chains cross each other's paths many times, and cover much the same range. We can complete
+# the book's figure 7.11. To spare you the wait, its middle column uses 150 stored models from the
+# long rejection run.
+
+# %%
+ensembles = {
+    "Prior": eb.Ensemble(prior.sample(150, seed=2)),
+    "Rejection": eb.Ensemble(reference.models[:150]),
+    "Metropolis": posterior,
+}
+plots.summary_maps(ensembles, aquifer)
+
+# %% [markdown]
+# The last two columns agree in the average head, in its spread and in the probability of sand. Two
+# quite different algorithms have reached the same posterior, and the Metropolis maps are the
+# smoother.
+
+# %% [markdown]
+# ## What did we save?
+#
+# The book got 150 models from 100,000 rejection trials, and 150 from 8,108 Metropolis steps. That
+# looks like a twelve-fold saving. But a chain will give you as many models as you care to record.
+# The question is what they are worth, and the book does not report that.
+#
+# We can measure it, because we know the right answer. If a cell is sand with probability $p$, then
+# the average of $N$ independent models misses $p$ by a mean squared error of $p(1-p)/N$. Turn that
+# around, and any sampler's error tells us its number of **equivalent samples**:
+#
+# $$N_\text{eq} = \frac{\text{mean of } p\,(1-p)}{\text{mean squared error of the probability map}} .$$
+
+# %%
+for name, run in [("short run", short), ("long run", posterior)]:
+    worth = reference.equivalent_samples(reference.squared_error(run.probability(1)))
+    print(
+        f"{name:9}: {len(run):,} models, effective size {run.ess:3.0f}, equivalent to {worth:3.0f}"
+    )
+
+# %% [markdown]
+# The effective sample size, which needs no right answer, is a fair guide to the measured worth. But
+# one run is a noisy measure, so here is a stored study with ten runs for each entry. Burn-in is
+# counted in the cost.
+
+# %%
+runs = pd.read_csv("../data/sampler_runs.csv")
+errors = runs.pivot_table("squared_error", index="evaluations", columns="method")
+worth = errors.map(reference.equivalent_samples)
+worth.assign(ratio=worth["Metropolis"] / worth["rejection"]).round(1)
+
+# %% [markdown]
+# For the same cost, Metropolis is worth a little over three times as much as rejection at 50,000
+# evaluations. The ratio is higher at 8,108, where rejection finds only a dozen models, but there
+# the chains have not converged, and their map is worth about 66 independent models, not 150. The
+# book's aquifer and proposal differ from ours, so its run may have done better or worse. The lesson
+# is to count what models are worth, never how many there are.
+
+# %% [markdown]
+# ## A tempting mistake
+#
+# There is a more obvious way to change a map a little. Keep a scattering of its cells as hard data,
+# and simulate the rest again. This **resimulation** is widely used, and it would be fair if the
+# simulator conditioned on hard data exactly. In lesson 08 we found that it does so only nearly.
+# Does that matter?
+#
+# There is a test that every proposal should pass: **switch the data off**. Then every step is
+# accepted, and the chain should wander through the prior without changing its character. Let us
+# resimulate from 200 cells, again and again.
+
+# %%
+rng = np.random.default_rng(4)
+history = [prior.sample(1, seed=4)[0]]
+for step in range(15):
+    rows, columns = rng.integers(100, size=(2, 200))
+    kept = np.column_stack([rows, columns, history[-1][rows, columns]])
+    history.append(prior.given(kept).sample(1, seed=step)[0])
+
+steps = {
+    f"Step {n}: spanning {spanning_share(history[n])[0]:.2f}": history[n] for n in (0, 5, 10, 15)
+}
+plots.maps(steps)
+
+# %% [markdown]
+# Each map looks much like the one before, and any of them might pass for channels. One chain proves
+# nothing either way, so here is a stored study of 100, beside 100 that change the noise instead.
+# The spanning share, from lesson 08, is the part of the sand that connects the left edge to the
+# right.
+
+# %%
+drift = pd.read_csv("../data/proposal_drift.csv")
+ends = drift[drift["step"].isin([0, 30])]
+print(ends.pivot_table("mean", index=["measure", "proposal"], columns="step").round(2))
+plots.drift(drift)
+
+# %% [markdown]
+# The bands show two standard errors. Changing the noise leaves the geology as it was. Resimulation
+# adds sand and breaks the channels, as each step's small error is handed on to the next. With the
+# data switched on, such a chain would still fit the heads, and its R-hat could be perfect. It would
+# have converged to the posterior of a prior that nobody chose. How far it drifts depends on the
+# simulator, so run this test on yours: `problem.without_data()` switches the data off for any
+# sampler.
+
+# %% [markdown]
+# ## Exercises
+
+# %% [markdown]
+# ### 1. The Metropolis rule
+#
+# Return the probability of moving from a model with log-likelihood `old` to one with log-likelihood
+# `new`. Make sure that it works for values such as −2000, where `np.exp` gives zero.
+
+
+# %% tags=["exercise"]
+def move_probability(old, new):
+    return ...
+
+
+check.move_probability(move_probability)
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# def move_probability(old, new):
+#     return np.exp(min(0, new - old))
+# ```
+#
+# Only the ratio of likelihoods matters. So Metropolis, unlike rejection, needs no $P_{\max}$.
+#
+# </details>
+
+# %% [markdown]
+# ### 2. Staying counts
+#
+# A walker begins at the number `start`. At each step it is offered the next of `proposals`, and
+# `accepted` says whether it moved. Return the mean of its position after each step.
+
+
+# %% tags=["exercise"]
+def chain_mean(start, proposals, accepted):
+    return ...
+
+
+check.chain_mean(chain_mean)
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# def chain_mean(start, proposals, accepted):
+#     position, positions = start, []
+#     for proposal, moved in zip(proposals, accepted):
+#         if moved:
+#             position = proposal
+#         positions.append(position)
+#     return np.mean(positions)
+# ```
+#
+# Good models earn their weight by being hard to leave. If only moves were recorded, the walker on A
+# and B would simply alternate, and we would conclude that they are equally probable.
+#
+# </details>
+
+# %% [markdown]
+# ### 3. R-hat by hand
+#
+# `chains` has one row of $n$ values for each chain. Let $W$ be the mean of the rows' variances, and
+# $B$ the variance of the rows' means, both with `ddof=1`. Return
+#
+# $$\hat R = \sqrt{\frac{n-1}{n} + \frac{B}{W}} .$$
+#
+# Then try it on `short.by_chain(short.predictions[:, 3])`, and on the same for `posterior`.
+
+
+# %% tags=["exercise"]
+def r_hat(chains):
+    return ...
+
+
+check.r_hat(r_hat)
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# def r_hat(chains):
+#     n = chains.shape[1]
+#     within = chains.var(axis=1, ddof=1).mean()
+#     between = chains.mean(axis=1).var(ddof=1)
+#     return np.sqrt((n - 1) / n + between / within)
+# ```
+#
+# The library's version also cuts each chain in half, to catch one that is still drifting, and works
+# with ranks, so that outliers cannot hide a disagreement.
+#
+# </details>
+
+# %% [markdown]
+# ### 4. A fair nudge
+#
+# Instead of redrawing the noise, we could nudge it. Add `shift`, an array of numbers between −1 and
+# 1, to the array `noise`, and bring the results back between 0 and 1. Do it so that uniform noise
+# stays uniform, and so that a small shift is a small change.
+
+
+# %% tags=["exercise"]
+def nudge(noise, shift):
+    return ...
+
+
+check.nudge(nudge)
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# def nudge(noise, shift):
+#     moved = abs(noise + shift)  # bounce off 0
+#     return np.where(moved > 1, 2 - moved, moved)  # bounce off 1
+# ```
+#
+# Clipping would pile the numbers up at 0 and 1, and change the prior. Bouncing is what `eb.Walk`
+# does. It suits priors with a few continuous unknowns, where a small change of noise is a small
+# change of model.
+#
+# </details>
+
+# %% [markdown]
+# ## What to remember
+#
+# - Metropolis accepts a proposal with probability $\min(1, L^*/L)$, and counts a model again each
+#   time that it stays.
+# - The proposal must respect the prior. Changing the noise does so by construction; resimulating
+#   may not.
+# - Run several chains, and look at R-hat and the traces before you look at the maps.
+# - Judge a sampler by its equivalent samples for each flow solution, with burn-in included.
+
+# %% [markdown]
+# ## Sources
+#
+# - J. Caers, *Modeling Uncertainty in the Earth Sciences* (2011), section 7.4.3.2 and figure 7.11.
+# - G. Mariethoz, P. Renard and J. Caers, "Bayesian inverse problem and optimization with iterative
+#   spatial resampling" (2010), propose resimulation as a way to move a chain. The drift shown here
+#   is that of our simulator, not of theirs.
+#
+# Previous: [10 · Rejection sampling](10_rejection_sampling.ipynb)

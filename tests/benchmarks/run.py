@@ -1,0 +1,149 @@
+"""Measure accuracy, geology, speed and memory on the project's own image: `make bench`.
+
+Speeds are ratios to a yardstick timed in the same run: the standard pumping test solved by
+LAPACK's banded Cholesky on one core. Run it on an idle machine.
+"""
+
+import itertools
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+import earthbayes as eb
+import yardstick
+from earthbayes import geology
+from earthbayes.experiments import pumping_test
+from explorer_cases import EXPLORERS
+from known_answers import DATA
+
+seeds = itertools.count(1)
+
+
+def timed(work, repeats=2):
+    """Return the CPU time of all threads and the wall time, in ms, of the best run."""
+    runs = []
+    for _ in range(repeats):
+        cpu, wall = time.process_time(), time.perf_counter()
+        work()
+        runs.append((1e3 * (time.process_time() - cpu), 1e3 * (time.perf_counter() - wall)))
+    return min(runs)
+
+
+def show(name, value):
+    print(f"  {name:58}{value}", flush=True)
+
+
+def accuracy(problem):
+    models = problem.prior.sample(8, seed=1)
+    error = abs(problem.forward.heads(models) - [yardstick.heads(model) for model in models]).max()
+    show("head maps against LAPACK", f"{error:.0e} m")
+
+
+def quality(problem):
+    for name in "channels", "meanders", "levees":
+        image = eb.read_training_image(DATA / f"{name}.gslib")
+        models = eb.TrainingImagePrior(image, (100, 100)).sample(4000, seed=1)
+        corners = np.random.default_rng(1).integers(301, size=(400, 2))
+        windows = np.array([image[y : y + 100, x : x + 100] for y, x in corners])
+        for kind, maps in ("draws", models), ("windows of the image", windows):
+            stacks = maps[:400].reshape(8, 50, 100, 100)
+            distance = np.mean([geology.pattern_distance(stack, image) for stack in stacks])
+            spanning, sand = geology.spanning_share(maps[:400]).mean(), np.mean(maps == 1)
+            show(
+                f"{name}, {kind}",
+                f"distance {distance:.4f}, spanning {spanning:.2f}, sand {sand:.3f}",
+            )
+
+
+def speed(problem):
+    unit = yardstick.milliseconds()
+    show("yardstick", f"{unit:.2f} ms")
+    prior, aquifer = problem.prior, problem.forward
+    image, models = eb.read_training_image(DATA / "channels.gslib"), prior.sample(2000, seed=1)
+    rows, columns = np.random.default_rng(1).integers(100, size=(2, 100))
+    data = np.column_stack([rows, columns, models[0, rows, columns]])
+    conditioned, large = prior.given(data), eb.TrainingImagePrior(image, (320, 320))
+    levees = eb.TrainingImagePrior(eb.read_training_image(DATA / "levees.gslib"), (100, 100))
+    fields = eb.GaussianFieldPrior(eb.ExponentialVariogram((10, 30)), (100, 100))
+    wide, wide_models = aquifer.replace(shape=(320, 320)), large.sample(64, seed=1)
+    jobs = {
+        "flow solves, readings": (2000, lambda: aquifer(models)),
+        "flow solves, head maps": (1000, lambda: aquifer.heads(models[:1000])),
+        "flow solves, one model alone": (50, lambda: [aquifer(model) for model in models[:50]]),
+        "flow solves, one head map alone": (50, lambda: [aquifer.heads(m) for m in models[:50]]),
+        "flow solves, 320 by 320": (64, lambda: wide(wide_models)),
+        "prior draws": (4000, lambda: prior.sample(4000, next(seeds))),
+        "prior draws, 100 hard data": (2000, lambda: conditioned.sample(2000, next(seeds))),
+        "prior draws, three facies": (2000, lambda: levees.sample(2000, next(seeds))),
+        "prior draws, 320 by 320": (200, lambda: large.sample(200, next(seeds))),
+        "Gaussian fields": (1000, lambda: fields.sample(1000, next(seeds))),
+        "rejection steps": (
+            20_000,
+            lambda: eb.rejection(problem, 20_000, seed=next(seeds), progress=False),
+        ),
+        "Metropolis steps": (
+            20_000,
+            lambda: eb.metropolis(problem, 20_000, seed=next(seeds), progress=False),
+        ),
+    }
+    for name, (count, work) in jobs.items():
+        cpu, wall = timed(work)
+        show(
+            name,
+            f"{unit * count / cpu:5.2f} a yardstick, {cpu / count:.2f} ms, {cpu / wall:.2f} cores",
+        )
+    show(
+        "learning the image", f"{timed(lambda: eb.TrainingImagePrior(image, (100, 100)))[1]:.0f} ms"
+    )
+    show("taking in 100 hard data", f"{timed(lambda: prior.given(data))[1]:.0f} ms")
+
+
+def redraws(_problem):
+    for name, build in EXPLORERS.items():
+        times = []
+        for control in build().controls.values():
+            for _ in range(5):
+                index = (control.index + 1) % len(control.options)
+                times.append(
+                    timed(lambda c=control, i=index: c.set_trait("index", i), repeats=1)[1]
+                )
+        show(name, f"median {np.median(times):.0f} ms, slowest {max(times):.0f} ms")
+
+
+def fresh_process(_problem):
+    def run(script, **environment):
+        command = [sys.executable, "-c", f"import earthbayes as eb\n{script}"]
+        env = os.environ | environment
+        return timed(lambda: subprocess.run(command, env=env, check=True), repeats=1)[1] / 1e3
+
+    prior = f"eb.TrainingImagePrior(eb.read_training_image({str(DATA / 'channels.gslib')!r}), (100, 100))"
+    show("import earthbayes", f"{run(''):.2f} s")
+    with tempfile.TemporaryDirectory() as cache:
+        for state in "empty", "warm":
+            seconds = run(f"eb.Aquifer.standard().heads({prior}.sample(9))", NUMBA_CACHE_DIR=cache)
+            show(f"nine models and their heads, {state} numba cache", f"{seconds:.1f} s")
+    seconds = run(
+        "from earthbayes.experiments.pumping_test import load_problem\n"
+        f"eb.rejection(load_problem({str(DATA)!r}), 100_000, seed=1, progress=False)"
+    )
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
+    show("the book's 100,000 evaluations", f"{seconds:.0f} s, at most {megabytes:.0f} MB")
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", eb.SamplingWarning)
+    standard = pumping_test.load_problem(DATA)
+    # A child's peak memory starts from its parent's, so fresh processes come first.
+    for part in fresh_process, accuracy, quality, speed, redraws:
+        print(part.__name__.replace("_", " "))
+        part(standard)

@@ -1,0 +1,103 @@
+"""Problems whose posterior is known exactly, and independent solvers to compare with."""
+
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse, special, stats
+from scipy.sparse.linalg import spsolve
+
+import earthbayes as eb
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT / "data"
+
+
+class Table(eb.Prior):
+    """The book's discrete prior."""
+
+    noise_size = 1
+
+    def transform(self, noise):
+        edges = np.cumsum([0.05, 0.20, 0.30, 0.25, 0.10])
+        return 10.0 * (1 + np.searchsorted(edges, noise, side="right"))
+
+
+def table_forward(models):
+    return np.select([models <= 20, models <= 50], [1, 2], 3)
+
+
+def exact_table():
+    """P(10) = 20% and P(20) = 80%; the evidence is 25%."""
+    return eb.Problem(Table(), table_forward, eb.ExactMatch([1]))
+
+
+def noisy_table():
+    """P(10) = 3/7 and P(20) = 4/7."""
+
+    def log_density(m):
+        return np.select([m[:, 0] == 10, m[:, 0] == 20], np.log([0.75, 0.25]), -np.inf)
+
+    return eb.Problem(Table(), lambda m: m, eb.Likelihood(log_density, log_max=np.log(0.75)))
+
+
+class Normal(eb.Prior):
+    noise_size = 2
+    mean, sd = np.array([1.0, -2.0]), np.array([1.0, 2.0])
+
+    def transform(self, noise):
+        return self.mean + self.sd * special.ndtri(noise)
+
+
+class LinearGaussian:
+    """Two unknowns, three readings and correlated errors."""
+
+    matrix = np.array([[1.0, 0.5], [0.0, 1.0], [1.0, -0.3]])
+    observed = np.array([1.2, -0.9, 2.4])
+
+    def __init__(self, scale=1.0):
+        errors = scale**2 * np.array([[0.5, 0.2, 0.0], [0.2, 0.8, 0.1], [0.0, 0.1, 0.6]])
+        likelihood = eb.GaussianLikelihood(self.observed, covariance=errors)
+        self.problem = eb.Problem(Normal(), lambda m: m @ self.matrix.T, likelihood)
+        spread = np.diag(Normal.sd**2)
+        predictive = self.matrix @ spread @ self.matrix.T + errors
+        gain = spread @ self.matrix.T @ np.linalg.inv(predictive)
+        self.mean = Normal.mean + gain @ (self.observed - self.matrix @ Normal.mean)
+        self.covariance = spread - gain @ self.matrix @ spread
+        self.log_evidence = stats.multivariate_normal(self.matrix @ Normal.mean, predictive).logpdf(
+            self.observed
+        )
+
+    def agrees(self, ensemble):
+        """Whether the first and second moments are within four standard errors."""
+        white = np.linalg.solve(
+            np.linalg.cholesky(self.covariance), (ensemble.models - self.mean).T
+        )
+        error = 4 / np.sqrt(ensemble.ess)
+        return (abs(white.mean(axis=1)) < error).all() and (
+            abs(np.cov(white) - np.eye(2)) < np.sqrt(2) * error
+        ).all()
+
+
+def share_agrees(draws, probability, ess):
+    return abs(np.mean(draws) - probability) < 4 * np.sqrt(probability * (1 - probability) / ess)
+
+
+def sparse_heads(conductivity, fixed, wells, cell_size=(1.0, 1.0), thickness=1.0):
+    """Heads by SciPy's sparse LU. `fixed` is a map of heads, NaN where they are free."""
+    rows, columns = conductivity.shape
+    dy, dx = cell_size
+    matrix = sparse.lil_array((rows * columns, rows * columns))
+    right_side = np.nan_to_num(fixed).ravel()
+    for row, column in np.ndindex(rows, columns):
+        here = row * columns + column
+        if not np.isnan(fixed[row, column]):
+            matrix[here, here] = 1
+            continue
+        right_side[here] = -wells.get((row, column), 0)
+        for r, c in (row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1):
+            if 0 <= r < rows and 0 <= c < columns:
+                mean = 2 / (1 / conductivity[row, column] + 1 / conductivity[r, c])
+                conductance = mean * thickness * (dy / dx if r == row else dx / dy)
+                matrix[here, here] += conductance
+                matrix[here, r * columns + c] -= conductance
+    return spsolve(matrix.tocsc(), right_side).reshape(rows, columns)

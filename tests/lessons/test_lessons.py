@@ -1,0 +1,73 @@
+"""What nbval does not check: the pairing, the links, and the exercises."""
+
+import importlib
+import re
+
+import jupytext
+import nbformat
+import numpy as np
+import pytest
+
+from earthbayes.exercises.marking import Status
+from known_answers import ROOT
+from wrong_answers import SLIPS
+
+LESSONS = sorted((ROOT / "notebooks").glob("[0-9][0-9]_*.py"))
+each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
+
+
+def exercises(lesson):
+    """Yield the name, the stub and the folded solution of each exercise."""
+    cells = jupytext.read(lesson).cells
+    for index, cell in enumerate(cells):
+        if "exercise" in cell.metadata.get("tags", []):
+            folded = re.match(r"(?s)<details>.*?```python\n(.*?)```", cells[index + 1].source)
+            yield re.search(r"check\.(\w+)\(", cell.source)[1], cell.source, folded[1]
+
+
+def mark(lesson, name, source):
+    check = importlib.import_module(f"earthbayes.exercises.lesson{lesson.name[:2]}")
+    namespace = {"np": np, "check": check}
+    exec(source, namespace)
+    return getattr(check, name)(namespace[name])
+
+
+@each_lesson
+def test_the_stored_copy_is_run_and_in_step_with_its_script(lesson):
+    path = lesson.with_suffix(".ipynb")
+    stored, script = nbformat.read(path, 4), jupytext.read(lesson)
+    assert [cell.source for cell in stored.cells] == [cell.source for cell in script.cells]
+    counts = [cell.execution_count for cell in stored.cells if cell.cell_type == "code"]
+    assert counts == list(range(1, len(counts) + 1))
+    assert stored.metadata.jupytext.formats == "ipynb,py:percent"
+    assert path.stat().st_size < 1_000_000
+    assert set(re.findall(r"\w+Warning", path.read_text(encoding="utf-8"))) <= {"SamplingWarning"}
+
+
+@each_lesson
+def test_links_lead_somewhere(lesson):
+    targets = re.findall(r"\]\(([^:)]+\.(?:ipynb|md))\)", lesson.read_text(encoding="utf-8"))
+    assert targets
+    assert [target for target in targets if not (lesson.parent / target).exists()] == []
+
+
+@each_lesson
+def test_a_lesson_has_three_to_five_exercises(lesson):
+    assert 3 <= len(list(exercises(lesson))) <= 5
+
+
+@pytest.mark.parametrize(
+    ("lesson", "name", "stub", "solution"),
+    [pytest.param(lesson, *each, id=each[0]) for lesson in LESSONS for each in exercises(lesson)],
+)
+def test_an_exercise_tells_unsolved_right_and_wrong_apart(lesson, name, stub, solution):
+    assert mark(lesson, name, stub).status is Status.UNSOLVED
+    verdict = mark(lesson, name, solution)
+    assert verdict.status is Status.RIGHT, verdict
+    for right, wrong, advice in SLIPS[name]:
+        assert right in solution
+        verdict = mark(lesson, name, solution.replace(right, wrong))
+        assert verdict.status is Status.WRONG
+        assert advice in verdict.message
+    for nonsense in "1 / 0", "'seven'", "[1, [2]]", "np.ones((5, 7, 2))", "np.nan":
+        assert mark(lesson, name, f"def {name}(*_): return {nonsense}").status is Status.WRONG

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import earthbayes as eb
+
+CLEAN = "3 2 1\n1\nfacies\n0\n1\n2\n5\n5\n7\n"
+EXPECTED = [[0, 1, 2], [5, 5, 7]]
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("gslib") / "image.gslib"
+
+    def read(text, **options):
+        path.write_bytes(text.encode())
+        return eb.read_training_image(path, **options)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "  \n"),
+        "\ufeff" + CLEAN + "\n\n",
+        "3 2\n1\nfaciès, code\n0.000 1.000 2.000\n5e0\t5 7",
+        "3 2 1 0.5 0.5 1.0 0 0 0\n1\nfacies\n0 1 2 5 5 7",
+        "\n\n" + CLEAN.replace("\n", "\n\n"),
+    ],
+)
+def test_x_runs_fastest_however_the_file_was_saved(read, text):
+    assert read(text).tolist() == EXPECTED
+
+
+@pytest.mark.parametrize("title", ["My channels", ""])
+def test_a_file_with_no_size_takes_a_shape(read, title):
+    text = CLEAN.replace("3 2 1", title)
+    assert read(text, shape=(2, 3)).tolist() == EXPECTED
+    with pytest.raises(ValueError, match="Pass shape="):
+        read(text)
+
+
+def test_what_is_written_is_read_back(tmp_path):
+    image = np.array([[-1, 300, 2], [5, 5, 7]])
+    eb.write_training_image(tmp_path / "a.gslib", image)
+    assert np.array_equal(eb.read_training_image(tmp_path / "a.gslib"), image)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "not a GSLIB"),
+        (CLEAN[:-2], "holds 5 values"),
+        (CLEAN + "1\n", "holds 7 values"),
+        (CLEAN.replace("7", "0.5"), "whole numbers; found 0.5"),
+        (CLEAN.replace("7", "nan"), "finite"),
+        (CLEAN.replace("7", "sand"), "sand"),
+        (CLEAN.replace("3 2 1", "3 1 2"), "3-D"),
+        (CLEAN.replace("3 2 1", "99999 99999 1"), "over the limit"),
+        (CLEAN.replace("1\nfacies", "2\nx\nfacies"), "2 variables"),
+    ],
+)
+def test_a_bad_file_is_explained(read, text, message):
+    with pytest.raises(ValueError, match=message):
+        read(text)
+
+
+def test_a_shape_that_contradicts_the_file_is_refused(read):
+    with pytest.raises(ValueError, match="says it has 2 rows"):
+        read(CLEAN, shape=(3, 2))
+
+
+@given(st.integers(0, len(CLEAN)), st.integers(0, 3), st.text("0123456789.-e \n\tx", max_size=5))
+def test_a_damaged_file_gives_an_image_or_an_error_that_names_it(read, start, length, damage):
+    try:
+        outcome = read(CLEAN[:start] + damage + CLEAN[start + length :]).ndim
+    except ValueError as error:
+        outcome = str(error)
+    assert outcome == 2 or any(word in outcome for word in ("image.gslib", "shape", "limit"))
