@@ -141,9 +141,7 @@ plots.flow(aquifer, truth)
 
 # %% [markdown]
 # The red triangle is the pump, and white lines outline the sand. On uniform ground the head would
-# fall towards it in a round funnel. Here the low heads are drawn out along the channel, which
-# passes the pull of the pump to distant cells. The bands crowd together in the clay on either side,
-# where it takes a steep slope to move any water.
+# fall towards it in a round funnel. Here the low heads are drawn out along the channel, which passes the pull of the pump to distant cells. The clay shields what lies behind it: W8, in another channel only 25 m from the pump, stands at about half a metre, as it might with no pump at all.
 #
 # Never trust a solver that you have not checked. The simplest check is the water balance of the
 # whole site: what the two rivers supply must be what the pump takes.

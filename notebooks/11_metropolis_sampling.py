@@ -39,7 +39,6 @@ import earthbayes as eb
 from earthbayes import explorers, plots
 from earthbayes.exercises import lesson11 as check
 from earthbayes.experiments import pumping_test
-from earthbayes.geology import spanning_share
 
 plots.use_style()
 problem = pumping_test.load_problem("../data")  # the problem of lesson 10
@@ -110,7 +109,7 @@ compared = {
 plots.maps(compared, plots.PROBABILITY)
 
 # %% [markdown]
-# Three roads lead to one map. Now look at single proposals, starting from the model on which our
+# Three roads lead to one map, though our single short chain gives a noisier version of it. Now look at single proposals, starting from the model on which our
 # chain ended. The noise between the dashed lines is redrawn. Predict first: will the map change
 # only between the lines? Is a proposal more likely to be accepted if the band is on the left, or on
 # the right?
@@ -203,7 +202,7 @@ for name, run in [("short run", short), ("long run", posterior)]:
     )
 
 # %% [markdown]
-# The effective sample size, which needs no right answer, is a fair guide to the measured worth. But
+# The effective sample size, which needs no right answer, comes within a factor of two of the measured worth. But
 # one run is a noisy measure, so here is a stored study with ten runs for each entry. Burn-in is
 # counted in the cost.
 
@@ -241,13 +240,12 @@ for step in range(15):
     history.append(prior.given(kept).sample(1, seed=step)[0])
 
 steps = {
-    f"Step {n}: spanning {spanning_share(history[n])[0]:.2f}": history[n] for n in (0, 5, 10, 15)
+    f"Step {n}": history[n] for n in (0, 5, 10, 15)
 }
 plots.maps(steps)
 
 # %% [markdown]
-# Each map looks much like the one before, and any of them might pass for channels. One chain proves
-# nothing either way, so here is a stored study of 100, beside 100 that change the noise instead.
+# The channels change gradually, as we hoped, but some now stop dead. One chain could be bad luck, so here is a stored study of 100, beside 100 that change the noise instead.
 # The spanning share, from lesson 08, is the part of the sand that connects the left edge to the
 # right.
 
@@ -258,8 +256,7 @@ print(ends.pivot_table("mean", index=["measure", "proposal"], columns="step").ro
 plots.drift(drift)
 
 # %% [markdown]
-# The bands show two standard errors. Changing the noise leaves the geology as it was. Resimulation
-# adds sand and breaks the channels, as each step's small error is handed on to the next. With the
+# The bands show two standard errors. Changing the noise leaves the geology as it was. Resimulation loses a little sand and breaks the channels, as each step's small error is handed on to the next. With the
 # data switched on, such a chain would still fit the heads, and its R-hat could be perfect. It would
 # have converged to the posterior of a prior that nobody chose. How far it drifts depends on the
 # simulator, so run this test on yours: `problem.without_data()` switches the data off for any

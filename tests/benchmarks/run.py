@@ -125,7 +125,8 @@ def fresh_process(_problem):
         env = os.environ | environment
         return timed(lambda: subprocess.run(command, env=env, check=True), repeats=1)[1] / 1e3
 
-    prior = f"eb.TrainingImagePrior(eb.read_training_image({str(DATA / 'channels.gslib')!r}), (100, 100))"
+    image = f"eb.read_training_image({str(DATA / 'channels.gslib')!r})"
+    prior = f"eb.TrainingImagePrior({image}, (100, 100))"
     show("import earthbayes", f"{run(''):.2f} s")
     with tempfile.TemporaryDirectory() as cache:
         for state in "empty", "warm":

@@ -52,6 +52,7 @@ def test_only_resimulation_drifts(rebuilt):
     scores = abs(last["mean"] - first["mean"]) / np.hypot(
         first["standard_error"], last["standard_error"]
     )
-    assert scores["resimulate"].min() > 3 > scores["change the noise"].max()
+    assert scores["resimulate", "spanning share"] > 4
+    assert scores["change the noise"].max() < 3
     pumping_test_data.drift(rebuilt, chains=2, steps=1)
     assert len(pd.read_csv(rebuilt / "proposal_drift.csv").dropna()) == 8

@@ -61,8 +61,9 @@ def drift(table: Any) -> Figure:
             mean, error = line["mean"], 2 * line["standard_error"]
             axes.fill_between(line["step"], mean - error, mean + error, facecolor=(colour, 0.2))
             axes.plot(line["step"], mean, color=colour, label=proposal)
+        axes.axhline(mean.iloc[0], color=TRUTH, linestyle=":", linewidth=1.2, label="at the start")
         axes.set(xlabel="step", ylabel=measure)
-    axes.legend(title="proposal", loc="lower left")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return figure
 
 
