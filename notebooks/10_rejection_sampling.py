@@ -170,7 +170,7 @@ posterior
 #
 # The count is close to the book's 150, but that is no discovery. We do not have the book's true
 # aquifer, and the count depends strongly on which truth one picks. So we *chose* ours from the
-# prior to resemble it: the first draw with its pump in a channel that lets between 120 and 200
+# prior to resemble it: a draw with its pump in a channel, which lets between 120 and 200
 # models in 100,000 through. The readings are its heads, with no noise added.
 #
 # Here is our version of the book's figure 7.9. First come nine prior models, which know nothing of

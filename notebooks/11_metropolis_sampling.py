@@ -111,16 +111,13 @@ plots.maps(compared, plots.PROBABILITY)
 # %% [markdown]
 # Three roads lead to one map, though our single short chain gives a noisier version of it. Now look at single proposals, starting from the model on which our
 # chain ended. The noise between the dashed lines is redrawn. Predict first: will the map change
-# only between the lines? Is a proposal more likely to be accepted if the band is on the left, or on
-# the right?
+# only between the lines? Where should the band be, for the best chance of acceptance?
 
 # %%
 explorers.proposal(loose, last_noise)
 
 # %% [markdown]
-# The simulator works from left to right, so a change runs on downstream of the band. A band on the
-# right keeps the channel through the pump, and is often accepted. A band on the left gives an
-# almost new aquifer, and usually fails. This is the dilemma of every proposal: timid ones are
+# The library's simulator works outwards from the middle of the map, so a change runs on from the band to the nearer edge. A band at one side keeps the channel through the pump, and is often accepted. A band over the middle gives an almost new aquifer, and usually fails. This is the dilemma of every proposal: timid ones are
 # accepted but go nowhere, and bold ones go far but are refused. The library mixes bold and timid
 # moves, and uses the burn-in to learn how often to try each. Then it stops learning, since a rule
 # that keeps changing could upset the balance.
@@ -239,9 +236,7 @@ for step in range(15):
     kept = np.column_stack([rows, columns, history[-1][rows, columns]])
     history.append(prior.given(kept).sample(1, seed=step)[0])
 
-steps = {
-    f"Step {n}": history[n] for n in (0, 5, 10, 15)
-}
+steps = {f"Step {n}": history[n] for n in (0, 5, 10, 15)}
 plots.maps(steps)
 
 # %% [markdown]

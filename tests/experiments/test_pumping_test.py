@@ -12,7 +12,7 @@ def rebuilt(tmp_path_factory):
     """The data, made again with short runs."""
     folder = tmp_path_factory.mktemp("data")
     pumping_test_data.images(folder)
-    pumping_test_data.truth(folder, pilot=10_000)
+    pumping_test_data.truth(folder)
     pumping_test_data.posterior(folder, evaluations=5_000)
     return folder
 

@@ -159,4 +159,4 @@ def no_kernel(monkeypatch):
 )
 def test_bad_input_is_explained(changes, message):
     with pytest.raises(ValueError, match=message):
-        small(**changes)(np.eye(6, 9)[None])
+        small(**changes)(np.eye(6, 9, dtype=int)[None])

@@ -50,6 +50,14 @@ def test_a_periodic_image_of_eight_facies_is_reproduced_with_its_codes_and_direc
     assert np.mean(np.diff(ranks, axis=2) % 8 == 3) > 0.95
 
 
+def test_flat_layers_keep_their_thickness():
+    layers = np.repeat(np.arange(40) % 2, np.random.default_rng(1).integers(4, 9, 40))
+    models = eb.TrainingImagePrior(np.tile(layers[:, None], 80), (60, 50)).sample(100, seed=1)
+    assert (models == models[:, :, :1]).all()
+    contacts = np.mean(models[:, 1:] != models[:, :-1])
+    assert contacts == pytest.approx(np.mean(layers[1:] != layers[:-1]), rel=0.1)
+
+
 def test_white_noise_keeps_its_shares():
     image = np.random.default_rng(1).choice(3, (150, 150), p=[0.6, 0.3, 0.1])
     models = eb.TrainingImagePrior(image, (40, 40)).sample(100, seed=1)

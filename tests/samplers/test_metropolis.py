@@ -106,8 +106,9 @@ def test_without_data_the_geology_is_the_priors(problem, fair):
     band = problem.prior.window(100, 30)
 
     def sandy(noise, rng):
+        before = noise.copy()
         band(noise, rng)
-        noise **= 0.98
+        noise[noise != before] **= 0.5
 
     # Fresh draws would pass trivially, so only a local move is allowed.
     idle = replace(problem, forward=lambda models: models[:, 0, :1], likelihood=eb.ExactMatch([0]))

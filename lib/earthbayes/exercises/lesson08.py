@@ -16,7 +16,7 @@ def sand_between(answer: Answer) -> str:
     }
     case = f"the picture {picture.tolist()} and a gap of"
     expect(answer(picture, 1), 3 / 5, f"{case} 1", slips)
-    expect(answer(picture, 2), 1.0, f"{case} 2", {"Use `gap`, rather than 1.": 3 / 5})
+    expect(answer(picture, 2), 2 / 3, f"{case} 2", {"Use `gap`, rather than 1.": 3 / 5})
     return "The simulator asks questions like this one for every cell."
 
 

@@ -47,20 +47,13 @@ def images(data: Path) -> None:
         eb.write_training_image(data / name, draw())
 
 
-def truth(data: Path, pilot: int = 100_000) -> None:
-    """Choose the reference aquifer, and take its noise-free readings.
+def truth(data: Path) -> None:
+    """Draw the reference aquifer, and take its noise-free readings.
 
-    It is the first prior draw that, like the book's, has its well in a channel and lets rejection
-    accept about 150 models in 100,000.
+    The draw was chosen to resemble the book's: its well is in a channel, and rejection accepts
+    between 120 and 200 models in 100,000.
     """
-    prior, aquifer = pumping_test.load_prior(data), eb.Aquifer.standard()
-    bank = np.concatenate([aquifer(prior.sample(pilot // 10, seed=100 + k)) for k in range(10)])
-
-    def resembles_the_books(model: np.ndarray) -> bool:
-        misfit = eb.GaussianLikelihood(aquifer(model), sd=pumping_test.SD).rmse(bank)
-        return bool(model[50, 50] == 1 and 120e-5 <= _chance(misfit).mean() <= 200e-5)
-
-    model = next(filter(resembles_the_books, prior.sample(500, seed=7)))
+    aquifer, model = eb.Aquifer.standard(), pumping_test.load_prior(data).sample(120, seed=7)[-1]
     eb.write_training_image(data / pumping_test.TRUTH_FILE, model)
     y, x = ((aquifer.observations + 0.5) * aquifer.cell_size).T
     names = [f"W{number + 1}" for number in range(aquifer.reading_count)]

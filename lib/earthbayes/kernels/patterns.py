@@ -215,6 +215,7 @@ def simulate(
         canvas[:] = UNKNOWN
         for step in range(len(path)):
             cell, root, chance = path[step], roots[step], noise[model, step]
+            canvas[np.uint64(cell)] = UNKNOWN  # a run-up may have been here before
             node = forest[root]
             while node.child:
                 seen = canvas[np.uint64(cell + node.offset)]

@@ -81,7 +81,9 @@ class TrainingImagePrior(Prior):
         self._canvas_size = height * self._pitch
         self._corner = int(origin @ [self._pitch, 1])
         self._path = cells @ [self._pitch, 1] + self._corner
-        self.noise_cells = np.clip(cells[:, self._axes], 0, np.subtract(self.shape, 1))
+        self.noise_cells = np.clip(
+            multigrid.deciding_cells(self._sweeps)[:, self._axes], 0, np.subtract(self.shape, 1)
+        )
         self.noise_size = len(cells)
 
         def learn(sweep: multigrid.Sweep) -> SearchTree:
@@ -124,8 +126,8 @@ class TrainingImagePrior(Prior):
     def moves(self) -> list[Move]:
         """Return a fresh draw, bands across the channels, and a small patch.
 
-        A change of noise alters the map from there onwards in the direction of the sweep, so a
-        band across the sweep renews much of the map and keeps the rest.
+        A change of noise alters the map from there outwards, so a band across the sweep renews
+        one side of the map and keeps the rest.
         """
         shares = np.array([(1, 0.3), (1, 0.1), (0.15, 0.15)])[:, self._axes]
         sides = np.ceil(shares * self.shape).astype(int).tolist()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earthbayes.priors.moves import Move
+from earthbayes.priors.moves import Move, Redraw
 from earthbayes.problem import Problem, Trials
 from earthbayes.samplers import reporting
 from earthbayes.samplers.diagnostics import watched
@@ -25,7 +25,7 @@ class Leg(NamedTuple):
     kept: list[Trials]
     chosen: np.ndarray  # (steps, chains): which move was proposed
     accepted: np.ndarray  # (steps, chains)
-    jumps: np.ndarray  # (moves, watched components): summed squares of the accepted changes
+    jumps: np.ndarray  # (moves, watched components): summed squared changes, over the variance
     best_misfit: float
 
 
@@ -64,7 +64,8 @@ def advance(
         if recorded:
             kept.append(Trials(*(values.copy() for values in current)))
 
-    squares = np.diff(visited, axis=0) ** 2
+    variance = np.var(visited, axis=(0, 1))
+    squares = np.diff(visited, axis=0) ** 2 / np.where(variance > 0, variance, 1)
     jumps = np.array([squares[chosen == move].sum(axis=0) for move in range(len(moves))])
     misfit = reporting.best_misfit(problem.likelihood, np.concatenate(predictions))
     return Leg(Group(noise, current), kept, chosen, accepted, jumps, misfit)
@@ -73,28 +74,35 @@ def advance(
 class MoveTuner:
     """Learns how often to propose each move, so that no part of the model is left behind.
 
-    A component's time to forget its past is about its variance over its mean squared jump. The
-    weights minimise the sum of these times.
+    A component's time to forget its past is about its variance over its mean squared jump, and
+    the weights minimise the sum of these times. But a chain can jump about and still remember
+    where it is. Only a fresh draw from the prior erases everything, so that move gets an extra
+    share whenever it is accepted at all often.
     """
 
     _MEMORY = 0.85  # older legs fade, since the first strides from the prior are not typical
     _RESERVE = 0.2  # shared equally, so that no move is ever given up
+    _MOST_FRESH, _FRESH_PER_ACCEPTANCE = 0.5, 30
 
-    def __init__(self, moves: int) -> None:
-        self.weights = np.full(moves, 1 / moves)
-        self._jumps, self._tries, self._variance = np.zeros(()), np.zeros(()), np.zeros(())
+    def __init__(self, moves: Sequence[Move]) -> None:
+        self.weights = self._by_jumps = np.full(len(moves), 1 / len(moves))
+        self._fresh = np.array([move == Redraw(1.0) for move in moves])
+        self._jumps = self._tries = self._successes = np.zeros(())
 
     def learn(self, legs: Sequence[Leg]) -> None:
         """Update the weights from one leg of every group."""
         moves = len(self.weights)
-        tries = sum(np.bincount(leg.chosen.ravel(), minlength=moves) for leg in legs)
-        models = np.concatenate([watched(leg.group.trials.models) for leg in legs])
-        self._tries = self._MEMORY * self._tries + tries
+        chosen = np.hstack([leg.chosen for leg in legs]).ravel()
+        accepted = np.hstack([leg.accepted for leg in legs]).ravel()
+        self._tries = self._MEMORY * self._tries + np.bincount(chosen, minlength=moves)
+        self._successes = self._MEMORY * self._successes + np.bincount(chosen, accepted, moves)
         self._jumps = self._MEMORY * self._jumps + sum(leg.jumps for leg in legs)
-        self._variance = self._MEMORY * self._variance + models.var(axis=0)
-        moving = (self._variance > 0) & self._jumps.any(axis=0)
-        if moving.any():
-            speed = self._jumps[:, moving] / self._variance[moving] / (self._tries[:, None] + 1)
-            for _ in range(5):  # a fixed-point iteration, which the next leg carries on
-                merit = self.weights * np.sqrt(speed @ (self.weights @ speed) ** -2.0)
-                self.weights = (1 - self._RESERVE) * merit / merit.sum() + self._RESERVE / moves
+
+        speed = self._jumps[:, self._jumps.any(axis=0)] / (self._tries[:, None] + 1)
+        for _ in range(5 if speed.size else 0):  # a fixed point, which the next leg refines
+            merit = self._by_jumps * np.sqrt(speed @ (self._by_jumps @ speed) ** -2.0)
+            self._by_jumps = (1 - self._RESERVE) * merit / merit.sum() + self._RESERVE / moves
+        acceptance = self._successes / (self._tries + 1)
+        extra = self._fresh * np.minimum(self._MOST_FRESH, self._FRESH_PER_ACCEPTANCE * acceptance)
+        extra /= max(self._fresh.sum(), 1)
+        self.weights = (1 - extra.sum()) * self._by_jumps + extra

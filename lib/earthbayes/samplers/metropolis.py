@@ -74,7 +74,7 @@ def metropolis(
         room = _STORED_BYTES // sum(values.nbytes for group in groups for values in group.trials)
         thin = -(-(steps - burn_steps) // max(room, 8 * diagnostics.LEAST_DRAWS))
 
-    tuner = MoveTuner(len(moves))
+    tuner = MoveTuner(moves)
     kept: list[Trials] = []
     acceptances: list[np.ndarray] = []
     done, misfit, interrupted = 0, np.inf, False
