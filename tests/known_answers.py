@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from scipy import sparse, special, stats
+from scipy import sparse, stats
 from scipy.sparse.linalg import spsolve
 
 import earthbayes as eb
@@ -12,14 +12,8 @@ ROOT = Path(__file__).parents[1]
 DATA = ROOT / "data"
 
 
-class Table(eb.Prior):
-    """The book's discrete prior."""
-
-    noise_size = 1
-
-    def transform(self, noise):
-        edges = np.cumsum([0.05, 0.20, 0.30, 0.25, 0.10])
-        return 10.0 * (1 + np.searchsorted(edges, noise, side="right"))
+TABLE = eb.Discrete([0, 10, 20, 30, 40, 50, 60], [0, 5, 20, 30, 25, 10, 10])
+NORMAL = eb.Gaussian([1.0, -2.0], sd=[1.0, 2.0])
 
 
 def table_forward(models):
@@ -28,7 +22,7 @@ def table_forward(models):
 
 def exact_table():
     """P(10) = 20% and P(20) = 80%; the evidence is 25%."""
-    return eb.Problem(Table(), table_forward, eb.ExactMatch([1]))
+    return eb.Problem(TABLE, table_forward, eb.ExactMatch([1]))
 
 
 def noisy_table():
@@ -37,15 +31,7 @@ def noisy_table():
     def log_density(m):
         return np.select([m[:, 0] == 10, m[:, 0] == 20], np.log([0.75, 0.25]), -np.inf)
 
-    return eb.Problem(Table(), lambda m: m, eb.Likelihood(log_density, log_max=np.log(0.75)))
-
-
-class Normal(eb.Prior):
-    noise_size = 2
-    mean, sd = np.array([1.0, -2.0]), np.array([1.0, 2.0])
-
-    def transform(self, noise):
-        return self.mean + self.sd * special.ndtri(noise)
+    return eb.Problem(TABLE, lambda m: m, eb.Likelihood(log_density, log_max=np.log(0.75)))
 
 
 class LinearGaussian:
@@ -57,13 +43,13 @@ class LinearGaussian:
     def __init__(self, scale=1.0):
         errors = scale**2 * np.array([[0.5, 0.2, 0.0], [0.2, 0.8, 0.1], [0.0, 0.1, 0.6]])
         likelihood = eb.GaussianLikelihood(self.observed, covariance=errors)
-        self.problem = eb.Problem(Normal(), lambda m: m @ self.matrix.T, likelihood)
-        spread = np.diag(Normal.sd**2)
+        self.problem = eb.Problem(NORMAL, lambda m: m @ self.matrix.T, likelihood)
+        spread = np.diag(NORMAL.sd**2)
         predictive = self.matrix @ spread @ self.matrix.T + errors
         gain = spread @ self.matrix.T @ np.linalg.inv(predictive)
-        self.mean = Normal.mean + gain @ (self.observed - self.matrix @ Normal.mean)
+        self.mean = NORMAL.mean + gain @ (self.observed - self.matrix @ NORMAL.mean)
         self.covariance = spread - gain @ self.matrix @ spread
-        self.log_evidence = stats.multivariate_normal(self.matrix @ Normal.mean, predictive).logpdf(
+        self.log_evidence = stats.multivariate_normal(self.matrix @ NORMAL.mean, predictive).logpdf(
             self.observed
         )
 

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 import earthbayes as eb
-from known_answers import Normal
+from known_answers import NORMAL
 
 NOISE = np.random.default_rng(1).random((4, 2))
 
 
 def evaluate(forward, readings=1):
     likelihood = eb.GaussianLikelihood(np.zeros(readings), sd=1)
-    return eb.Problem(Normal(), forward, likelihood).evaluate(NOISE)
+    return eb.Problem(NORMAL, forward, likelihood).evaluate(NOISE)
 
 
 def test_each_lifts_a_function_of_one_model():
@@ -22,7 +22,7 @@ def test_a_forward_model_that_writes_into_its_input_changes_no_model():
         models *= 0
         return models
 
-    assert np.array_equal(evaluate(careless, 2).models, Normal().transform(NOISE))
+    assert np.array_equal(evaluate(careless, 2).models, NORMAL.transform(NOISE))
 
 
 @pytest.mark.parametrize(
@@ -47,4 +47,4 @@ def test_the_wrong_number_of_readings_is_refused_before_any_solve(prior):
 
 def test_a_bare_function_is_not_a_likelihood():
     with pytest.raises(TypeError, match="Wrap a function"):
-        eb.Problem(Normal(), np.abs, np.sum)
+        eb.Problem(NORMAL, np.abs, np.sum)

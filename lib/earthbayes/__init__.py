@@ -1,17 +1,25 @@
 """EarthBayes: Bayesian inverse problems in the Earth sciences.
 
-Join a prior, a forward model and a likelihood in a `Problem`, and hand it to a sampler.
+Join a prior, a forward model and a likelihood in a `Problem`, and hand it to a solver.
 Figures, explorers and exercises are in the subpackages `plots`, `explorers` and `exercises`.
 """
 
 from earthbayes.ensemble import Ensemble
+from earthbayes.exact.conjunction import conjunction, conjunction_by_sampling
+from earthbayes.exact.filters import full_filter, gaussian_filter
+from earthbayes.exact.grid import GridPosterior, grid_posterior
+from earthbayes.exact.linear import LinearGaussian
+from earthbayes.exact.table import BayesTable
 from earthbayes.gslib import read_training_image, write_training_image
 from earthbayes.likelihoods import ExactMatch, GaussianLikelihood, Likelihood
 from earthbayes.models.aquifer import Aquifer
+from earthbayes.models.lorenz import Lorenz63
+from earthbayes.models.oscillator import Oscillator
 from earthbayes.priors.base import Prior
 from earthbayes.priors.channels import channel_image
 from earthbayes.priors.gaussian_field import GaussianFieldPrior
 from earthbayes.priors.moves import Redraw, Walk
+from earthbayes.priors.parametric import ContinuousPrior, Discrete, Gaussian, SciPyPrior, Uniform
 from earthbayes.priors.training_image import TrainingImagePrior
 from earthbayes.priors.variograms import (
     ExponentialVariogram,
@@ -28,23 +36,38 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Aquifer",
+    "BayesTable",
+    "ContinuousPrior",
+    "Discrete",
     "Ensemble",
     "ExactMatch",
     "ExponentialVariogram",
+    "Gaussian",
     "GaussianFieldPrior",
     "GaussianLikelihood",
     "GaussianVariogram",
+    "GridPosterior",
     "Likelihood",
+    "LinearGaussian",
+    "Lorenz63",
+    "Oscillator",
     "Prior",
     "Problem",
     "Redraw",
     "SamplingWarning",
+    "SciPyPrior",
     "SphericalVariogram",
     "TrainingImagePrior",
+    "Uniform",
     "Variogram",
     "Walk",
     "channel_image",
+    "conjunction",
+    "conjunction_by_sampling",
     "each",
+    "full_filter",
+    "gaussian_filter",
+    "grid_posterior",
     "metropolis",
     "read_training_image",
     "rejection",

@@ -54,6 +54,88 @@ def number(name: str, value: Any, *, above_zero: bool = False) -> float:
     return float(array)
 
 
+def vector(name: str, values: ArrayLike) -> np.ndarray:
+    """Return a flat array of finite numbers; one number, or one row of them, counts as flat."""
+    array = np.atleast_1d(finite(name, values))
+    if array.ndim == 2 and len(array) == 1:
+        array = array[0]
+    if array.ndim != 1 or not array.size:
+        raise ValueError(f"{name} must be a flat list of numbers, not of shape {array.shape}.")
+    return array
+
+
+def rows(models: ArrayLike, unknowns: int) -> np.ndarray:
+    """Return models as (n, unknowns). A flat list is one model, or n values of one unknown."""
+    array = np.asarray(models, float)
+    if array.ndim < 2 and (unknowns == 1 or array.size == unknowns):
+        array = array.reshape(-1, unknowns)
+    if array.ndim != 2 or array.shape[1] != unknowns:
+        raise ValueError(
+            f"There are {unknowns} unknowns, so models must have shape (n, {unknowns}), not "
+            f"{array.shape}. Do the prior and the forward model have the same unknowns?"
+        )
+    _require("The models", array, np.isfinite(array), "finite")
+    return array
+
+
+def one_or_each(name: str, values: np.ndarray, count: int, things: str) -> np.ndarray:
+    """Return one value for each of `count` things, given that or one for all."""
+    if values.shape not in ((), (count,)):
+        raise ValueError(
+            f"{name} must be one number, or one for each of the {count} {things}, not shape "
+            f"{values.shape}."
+        )
+    return np.broadcast_to(values, count)
+
+
+def spread(
+    sd: ArrayLike | None, covariance: ArrayLike | None, count: int, things: str
+) -> np.ndarray:
+    """Return the standard deviation of each thing, or the Cholesky factor of their covariance."""
+    if sd is not None and covariance is None:
+        return one_or_each("sd", positive("sd", sd), count, things)
+    if covariance is None or sd is not None:
+        raise ValueError("Give the spread as either sd or covariance: one of them, not both.")
+    matrix = np.atleast_2d(finite("covariance", covariance))
+    if matrix.shape != (count, count):
+        raise ValueError(
+            f"covariance must be {count} by {count} for {count} {things}, not {matrix.shape}."
+        )
+    scales = np.sqrt(abs(np.diag(matrix)))
+    if (abs(matrix - matrix.T) > 1e-8 * np.outer(scales, scales)).any():
+        raise ValueError("covariance must be symmetric.")
+    try:
+        return np.linalg.cholesky(matrix)
+    except np.linalg.LinAlgError:
+        raise ValueError(
+            "covariance must be positive definite. Look for a variance that is not positive, or "
+            "correlations that reach 1."
+        ) from None
+
+
+def probabilities(name: str, values: Any) -> np.ndarray:
+    """Return a flat array with nothing negative in it; text such as "20%" becomes 0.2."""
+    entries = np.atleast_1d(np.array(values, object))
+    texts = [entry.strip() if isinstance(entry, str) else entry for entry in entries]
+    percent = np.array([isinstance(text, str) and text.endswith("%") for text in texts], bool)
+    numbers = [text[:-1] if marked else text for text, marked in zip(texts, percent, strict=True)]
+    array = vector(name, numbers) / np.where(percent, 100, 1)
+    _require(name, array, array >= 0, "zero or more")
+    return array
+
+
+def distribution(name: str, values: Any) -> np.ndarray:
+    """Return probabilities that add up to 1, given those or percentages."""
+    array = probabilities(name, values)
+    total = array.sum()
+    if not (np.isclose(total, 1, rtol=1e-6) or np.isclose(total, 100, rtol=1e-6)):
+        raise ValueError(
+            f"{name} add up to {total:g}, but must add up to 1, or to 100 as percentages. If "
+            "they are rounded, or only relative weights, divide them by their sum."
+        )
+    return array / total
+
+
 def lengths(name: str, value: ArrayLike) -> tuple[float, float]:
     """Return positive lengths along y and x, given one for both or one for each."""
     array = positive(name, value)

@@ -37,6 +37,7 @@ class Likelihood:
         self._log_density = log_density
         self.log_max = None if log_max is None else checks.number("log_max", log_max)
         self.observed = None if observed is None else _readings(observed)
+        self._total: int = 0 if self.observed is None else len(self.observed)
 
     def __call__(self, predictions: ArrayLike) -> np.ndarray:
         """Return the log-likelihood of each row of predictions."""
@@ -57,18 +58,23 @@ class Likelihood:
 
     def check_count(self, predicted: int) -> None:
         """Refuse a forward model that predicts another number of readings."""
-        if self.observed is not None and predicted != len(self.observed):
+        if self._total and predicted != self._total:
             raise ValueError(
                 f"The forward model predicts {predicted} readings, but the likelihood was given "
-                f"{len(self.observed)}. There must be one reading for each prediction."
+                f"{self._total}. There must be one reading for each prediction."
             )
+
+    def residuals(self, predictions: np.ndarray) -> np.ndarray:
+        """Return the predictions less the readings."""
+        if self.observed is None:
+            raise ValueError("This likelihood has no readings. Pass observed= to get misfits.")
+        return predictions - self.observed
 
     def rmse(self, predictions: ArrayLike) -> np.ndarray:
         """Return the root mean square misfit of each row of predictions."""
-        if self.observed is None:
-            raise ValueError("This likelihood has no readings. Pass observed= to get misfits.")
-        self.check_count(np.atleast_1d(predictions).shape[-1])
-        return np.sqrt(np.mean((np.asarray(predictions) - self.observed) ** 2, axis=-1))
+        batch = np.atleast_1d(predictions)
+        self.check_count(batch.shape[-1])
+        return np.sqrt(np.mean(self.residuals(batch) ** 2, axis=-1))
 
 
 class GaussianLikelihood(Likelihood):
@@ -84,27 +90,54 @@ class GaussianLikelihood(Likelihood):
         The covariance matrix of correlated errors.
     """
 
+    observed: np.ndarray
+    log_max: float
+
     def __init__(
         self, observed: ArrayLike, sd: ArrayLike | None = None, covariance: ArrayLike | None = None
     ) -> None:
         readings = _readings(observed)
-        count = len(readings)
-        if sd is not None and covariance is None:
-            scales = _one_or_each("sd", checks.positive("sd", sd), count)
-            whitening = 1 / scales
-        elif covariance is not None and sd is None:
-            root = _cholesky(checks.finite("covariance", covariance), count)
-            scales, whitening = np.diag(root), np.linalg.inv(root).T
+        self._root = checks.spread(sd, covariance, len(readings), "readings")
+        self.used = np.arange(len(readings))
+        independent = self._root.ndim == 1
+        self._whitening = 1 / self._root if independent else np.linalg.inv(self._root).T
+        scales = self._root if independent else np.diag(self._root)
+        super().__init__(self._log_gaussian, -np.log(np.sqrt(2 * np.pi) * scales).sum(), readings)
+
+    @property
+    def covariance(self) -> np.ndarray:
+        """The covariance matrix of the errors."""
+        return np.diag(self._root**2) if self._root.ndim == 1 else self._root @ self._root.T
+
+    def select(self, readings: ArrayLike) -> "GaussianLikelihood":
+        """Return the likelihood of only some readings, counted from 0.
+
+        It still takes all the forward model's predictions; `used` lists those that it heeds.
+        """
+        chosen = checks.whole_numbers("readings", checks.vector("readings", readings))
+        if len(set(chosen)) < len(chosen) or not np.isin(chosen, range(len(self.used))).all():
+            raise ValueError(f"Select readings from 0 to {len(self.used) - 1}, once each.")
+        if self._root.ndim == 1:
+            part = GaussianLikelihood(self.observed[chosen], sd=self._root[chosen])
         else:
-            raise ValueError("Give the size of the errors as either sd or covariance, not both.")
-        log_max = -np.log(scales).sum() - count / 2 * np.log(2 * np.pi)
+            errors = self.covariance[np.ix_(chosen, chosen)]
+            part = GaussianLikelihood(self.observed[chosen], covariance=errors)
+        part._total, part.used = self._total, self.used[chosen]
+        return part
 
-        def log_density(predictions: np.ndarray) -> np.ndarray:
-            residuals = predictions - readings
-            white = residuals * whitening if whitening.ndim == 1 else residuals @ whitening
-            return log_max - 0.5 * (white**2).sum(axis=1)
+    def residuals(self, predictions: np.ndarray) -> np.ndarray:
+        """Return the predictions less the readings."""
+        whole = np.array_equal(self.used, range(self._total))
+        return (predictions if whole else predictions.take(self.used, axis=-1)) - self.observed
 
-        super().__init__(log_density, log_max, readings)
+    def whiten(self, predictions: np.ndarray) -> np.ndarray:
+        """Return the residuals in units of their errors, and freed of correlation."""
+        residuals = self.residuals(predictions)
+        return residuals * self._whitening if self._root.ndim == 1 else residuals @ self._whitening
+
+    def _log_gaussian(self, predictions: np.ndarray) -> np.ndarray:
+        white = self.whiten(predictions)
+        return self.log_max - 0.5 * np.einsum("ij,ij->i", white, white)
 
 
 class ExactMatch(Likelihood):
@@ -116,7 +149,8 @@ class ExactMatch(Likelihood):
 
     def __init__(self, observed: ArrayLike, tolerance: ArrayLike = 0.0) -> None:
         readings = _readings(observed)
-        allowed = _one_or_each("tolerance", checks.finite("tolerance", tolerance), len(readings))
+        allowed = checks.finite("tolerance", tolerance)
+        allowed = checks.one_or_each("tolerance", allowed, len(readings), "readings")
         if (allowed < 0).any():
             raise ValueError("tolerance cannot be negative.")
         allowed = allowed + 1e-12 * abs(readings)
@@ -128,36 +162,6 @@ class ExactMatch(Likelihood):
 
 
 def _readings(observed: ArrayLike) -> np.ndarray:
-    readings = np.atleast_1d(checks.finite("observed", observed))
-    if readings.ndim == 2 and len(readings) == 1:  # the forward model's answer for one model
-        readings = readings[0]
-    if readings.ndim != 1 or not readings.size:
-        raise ValueError(f"observed must be a flat list of readings, not shape {readings.shape}.")
+    readings = checks.vector("observed", observed)
     readings.flags.writeable = False
     return readings
-
-
-def _one_or_each(name: str, values: np.ndarray, count: int) -> np.ndarray:
-    if values.shape not in ((), (count,)):
-        raise ValueError(
-            f"{name} must be one number, or one for each of the {count} readings, not shape "
-            f"{values.shape}."
-        )
-    return np.broadcast_to(values, count)
-
-
-def _cholesky(covariance: np.ndarray, count: int) -> np.ndarray:
-    if covariance.shape != (count, count):
-        raise ValueError(
-            f"covariance must be {count} by {count} for {count} readings, not {covariance.shape}."
-        )
-    scales = np.sqrt(abs(np.diag(covariance)))
-    if (abs(covariance - covariance.T) > 1e-8 * np.outer(scales, scales)).any():
-        raise ValueError("covariance must be symmetric.")
-    try:
-        return np.linalg.cholesky(covariance)
-    except np.linalg.LinAlgError:
-        raise ValueError(
-            "covariance must be positive definite. Look for a variance that is not positive, or "
-            "correlations that reach 1."
-        ) from None

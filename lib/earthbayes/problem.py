@@ -55,7 +55,10 @@ class Problem:
     def __post_init__(self) -> None:
         """Check that the three parts fit."""
         if not isinstance(self.prior, Prior):
-            raise TypeError(f"prior must be a Prior, not a {type(self.prior).__name__}.")
+            raise TypeError(
+                f"prior must be a Prior, not a {type(self.prior).__name__}. Wrap a SciPy "
+                "distribution as SciPyPrior(distribution)."
+            )
         if not callable(self.forward):
             raise TypeError("forward must be a function of a batch of models.")
         if not isinstance(self.likelihood, Likelihood):
@@ -69,6 +72,11 @@ class Problem:
     def evaluate(self, noise: np.ndarray) -> Trials:
         """Carry each row of noise through the prior, the forward model and the likelihood."""
         models = self.prior.transform(noise)
+        predictions = self.predict(models)
+        return Trials(models, predictions, self.likelihood(predictions))
+
+    def predict(self, models: np.ndarray) -> np.ndarray:
+        """Run the forward model on a batch, and check what it returns."""
         # A forward model may write into its input, which must not change what is kept.
         predictions = np.array(self.forward(models.copy()), float)
         if predictions.ndim != 2 or len(predictions) != len(models):
@@ -83,7 +91,7 @@ class Problem:
                 f"The forward model returned NaN or infinity: {failed}. Skipping such models "
                 "would bias the posterior, so mend the forward model or narrow the prior."
             )
-        return Trials(models, predictions, self.likelihood(predictions))
+        return predictions
 
     def without_data(self) -> "Problem":
         """Return the problem with the likelihood off. A right sampler then gives back the prior."""

@@ -1,7 +1,7 @@
 """Measure accuracy, geology, speed and memory on the project's own image: `make bench`.
 
 Speeds are ratios to a yardstick timed in the same run: the standard pumping test solved by
-LAPACK's banded Cholesky on one core. Run it on an idle machine.
+LAPACK's banded Cholesky on one core. Run it on an idle machine. To run only some parts, name them.
 """
 
 import itertools
@@ -14,6 +14,7 @@ import time
 import warnings
 from pathlib import Path
 
+import joblib
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -21,9 +22,9 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import earthbayes as eb
 import yardstick
 from earthbayes import geology
-from earthbayes.experiments import pumping_test
-from explorer_cases import EXPLORERS
+from earthbayes.experiments import nonlinear, pumping_test
 from known_answers import DATA
+from lesson_cases import EXPLORERS
 
 seeds = itertools.count(1)
 
@@ -107,6 +108,29 @@ def speed(problem):
     show("taking in 100 hard data", f"{timed(lambda: prior.given(data))[1]:.0f} ms")
 
 
+def grids(_problem):
+    experiment = nonlinear.LORENZ_COEFFICIENTS
+    models = experiment.prior.sample(61**3, seed=1)
+    start = [nonlinear.LORENZ_TRUTH[name] for name in ("x0", "y0", "z0")]
+    error = abs(yardstick.lorenz(models, start) - experiment.forward(models))
+    show("Lorenz against chunked NumPy RK4, median difference", f"{np.median(error):.0e}")
+    numpy = timed(lambda: yardstick.lorenz(models, start))[1]
+    with joblib.parallel_config(n_jobs=1):
+        ours = timed(lambda: experiment.forward(models), repeats=5)[1]
+    show("Lorenz on one core", f"{numpy / ours:.1f} times NumPy, {1e3 * ours / 61**3:.3f} µs each")
+    many = experiment.prior.sample(4_000_000, seed=1)
+    show("Lorenz, cores kept busy", f"{np.divide(*timed(lambda: experiment.forward(many))):.2f}")
+    grid = eb.grid_posterior(experiment.problem(), 101)
+    jobs = {
+        "101³ posterior from scratch": lambda: eb.grid_posterior(experiment.problem(), 101),
+        "the same grid with other errors": lambda: grid.with_likelihood(experiment.likelihood(3)),
+        "its four Gaussian updates": lambda: grid.accumulate(gaussian_update=True),
+        "2,000 nodes from scratch": lambda: eb.grid_posterior(nonlinear.LORENZ_A.problem()),
+    }
+    for name, work in jobs.items():
+        show(name, f"{timed(work, repeats=3)[1]:.0f} ms")
+
+
 def redraws(_problem):
     for name, build in EXPLORERS.items():
         times = []
@@ -145,6 +169,8 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", eb.SamplingWarning)
     standard = pumping_test.load_problem(DATA)
     # A child's peak memory starts from its parent's, so fresh processes come first.
-    for part in fresh_process, accuracy, quality, speed, redraws:
+    for part in fresh_process, accuracy, quality, speed, grids, redraws:
+        if sys.argv[1:] and part.__name__ not in sys.argv[1:]:
+            continue
         print(part.__name__.replace("_", " "))
         part(standard)

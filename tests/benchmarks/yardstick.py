@@ -1,4 +1,4 @@
-"""The standard pumping test by SciPy's banded Cholesky, the fastest off-the-shelf way we know."""
+"""Baselines: the pumping test by SciPy's banded Cholesky, and Lorenz's model by NumPy."""
 
 import os
 import subprocess
@@ -25,6 +25,31 @@ def heads(model):
     band = diagonals.reshape(-1, 101).T
     inner = linalg.solveh_banded(band, supply.ravel(), True, lower=True, check_finite=False)
     return np.pad(inner.reshape(98, 100).T, ((0, 0), (1, 1)), constant_values=(1, 0))
+
+
+def lorenz(coefficients, start, chunk=8192):
+    """Return x at t = 0.4, 0.8, 1.2 and 1.6 by NumPy's RK4, in chunks that stay in cache."""
+    readings, h = np.empty((len(coefficients), 4)), 0.01
+    for first in range(0, len(coefficients), chunk):
+        a, r, b = coefficients[first : first + chunk].T.copy()
+
+        def rates(x, y, z, a=a, r=r, b=b):
+            return a * (y - x), x * (r - z) - y, x * y - b * z
+
+        state = [np.full(len(a), value) for value in start]
+        for step in range(1, 161):
+            slopes = [rates(*state)]
+            for length in h / 2, h / 2, h:
+                slopes.append(
+                    rates(*(s + length * k for s, k in zip(state, slopes[-1], strict=True)))
+                )
+            state = [
+                s + h / 6 * (p + w + 2 * (q + u))
+                for s, p, q, u, w in zip(state, *slopes, strict=True)
+            ]
+            if step % 40 == 0:
+                readings[first : first + chunk, step // 40 - 1] = state[0]
+    return readings
 
 
 def milliseconds():

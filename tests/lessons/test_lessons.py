@@ -10,7 +10,7 @@ import pytest
 
 from earthbayes.exercises.marking import Status
 from known_answers import ROOT
-from wrong_answers import SLIPS
+from lesson_cases import MODULES
 
 LESSONS = sorted((ROOT / "notebooks").glob("[0-9][0-9]_*.py"))
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
@@ -64,7 +64,7 @@ def test_an_exercise_tells_unsolved_right_and_wrong_apart(lesson, name, stub, so
     assert mark(lesson, name, stub).status is Status.UNSOLVED
     verdict = mark(lesson, name, solution)
     assert verdict.status is Status.RIGHT, verdict
-    for right, wrong, advice in SLIPS[name]:
+    for right, wrong, advice in MODULES[f"lesson{lesson.name[:2]}"].SLIPS[name]:
         assert right in solution
         verdict = mark(lesson, name, solution.replace(right, wrong))
         assert verdict.status is Status.WRONG

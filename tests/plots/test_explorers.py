@@ -3,7 +3,7 @@ import base64
 import pytest
 
 from earthbayes import explorers
-from explorer_cases import EXPLORERS
+from lesson_cases import EXPLORERS
 
 
 def test_every_explorer_has_a_case():

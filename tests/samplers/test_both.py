@@ -9,9 +9,11 @@ from dataclasses import replace
 import joblib
 import numpy as np
 import pytest
+from scipy import stats
 
 import earthbayes as eb
-from known_answers import LinearGaussian
+from earthbayes.experiments import nonlinear
+from known_answers import LinearGaussian, share_agrees
 
 pytestmark = pytest.mark.parametrize("sampler", [eb.rejection, eb.metropolis])
 
@@ -86,3 +88,17 @@ def test_a_slow_run_shows_progress_unless_told_not_to(sampler, shown, capsys):
     slow = watched(LinearGaussian().problem, lambda numbers: time.sleep(1.1 * (50 in numbers)))
     sampler(slow, 400, seed=1, progress=shown)
     assert ("400/400" in capsys.readouterr().err) == shown
+
+
+def test_seven_modes_get_the_grids_masses(sampler):
+    problem = nonlinear.SPRING_UNDERDAMPED.problem()
+    locations, masses = np.transpose(eb.grid_posterior(problem).modes())
+    assert len(masses) == 7
+
+    def agrees(draws):
+        nearest = abs(draws.models - locations).argmin(axis=1)
+        return all(share_agrees(nearest == k, mass, draws.ess) for k, mass in enumerate(masses))
+
+    assert agrees(sampler(problem, 40_000, seed=1))
+    leaning = eb.SciPyPrior(stats.loguniform(0.25, 9))
+    assert not agrees(sampler(replace(problem, prior=leaning), 40_000, seed=1))

@@ -7,7 +7,7 @@ import pytest
 import earthbayes as eb
 from earthbayes import geology
 from earthbayes.samplers.chains import MoveTuner
-from known_answers import DATA, LinearGaussian, Normal, exact_table, noisy_table, share_agrees
+from known_answers import DATA, NORMAL, LinearGaussian, exact_table, noisy_table, share_agrees
 
 short_chains_are_fine = pytest.mark.filterwarnings("ignore::earthbayes.SamplingWarning")
 
@@ -49,7 +49,7 @@ def test_the_reported_ess_is_the_measured_one():
 
 
 def test_chains_in_separate_modes_are_reported():
-    two_modes = eb.Problem(Normal(), lambda m: m[:, :1] ** 2, eb.GaussianLikelihood([0.5], sd=0.01))
+    two_modes = eb.Problem(NORMAL, lambda m: m[:, :1] ** 2, eb.GaussianLikelihood([0.5], sd=0.01))
     with pytest.warns(eb.SamplingWarning, match="not converged"):
         posterior = eb.metropolis(two_modes, 20_000, moves=[eb.Walk(0.02)], seed=1)
     assert not posterior.converged

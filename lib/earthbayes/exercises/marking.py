@@ -64,9 +64,9 @@ def exercise(check: Callable[[Answer], str]) -> Callable[[Answer], Verdict]:
 
 def expect(
     got: np.ndarray,
-    wanted: ArrayLike,
+    wanted: Any,
     case: str,
-    slips: Mapping[str, ArrayLike] | None = None,
+    slips: Mapping[str, Any] | None = None,
     tolerance: float = 1e-4,
 ) -> None:
     """Raise `MistakeError` unless `got` is within a relative tolerance of `wanted`.

@@ -288,7 +288,8 @@ def _look_up(table: Mapping[int, float], models: np.ndarray) -> np.ndarray:
         position += (models == code) * position.dtype.type(place)
     if not position.all():
         raise ValueError(
-            f"The models hold facies {models[position == 0][0].item()!r}, but conductivity is given only "
-            f"for {list(table)}. Add it, or for a continuous field pass conductivity as a function."
+            f"The models hold facies {models[position == 0][0].item()!r}, but conductivity is "
+            f"given only for {list(table)}. Add it or, for a continuous field, pass conductivity "
+            "as a function."
         )
     return np.array([np.nan, *table.values()]).take(position)

@@ -7,6 +7,7 @@ posterior green.
 from earthbayes.plots.aquifer import fits, flow, readings, summary_maps
 from earthbayes.plots.charts import curves
 from earthbayes.plots.grids import maps
+from earthbayes.plots.posteriors import corner, densities
 from earthbayes.plots.sampling import drift, ensemble_overview, likelihood_curve, traces
 from earthbayes.plots.scales import FACIES, HEAD, HEAD_SPREAD, PROBABILITY, Scale
 from earthbayes.plots.style import LIKELIHOOD, OTHER, POSTERIOR, PRIOR, TRUTH, use_style
@@ -22,7 +23,9 @@ __all__ = [
     "PROBABILITY",
     "TRUTH",
     "Scale",
+    "corner",
     "curves",
+    "densities",
     "drift",
     "ensemble_overview",
     "fits",

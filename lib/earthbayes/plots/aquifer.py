@@ -67,7 +67,8 @@ def fits(problem: Problem, models: np.ndarray, colour: str = POSTERIOR) -> Figur
     figure.set_layout_engine("none")
     pairs = figure.add_gridspec(rows, 3, left=0.06, right=0.94, top=0.95, wspace=0.12, hspace=0.22)
     for number, (model, predicted) in enumerate(zip(models, predictions, strict=True)):
-        picture, cross = pairs[number].subgridspec(1, 2, wspace=0.04).subplots()
+        pair = pairs[number].subgridspec(1, 2, wspace=0.04)
+        picture, cross = figure.add_subplot(pair[0]), figure.add_subplot(pair[1])
         draw_map(picture, model, FACIES.colouring([model]), size=extent_of(aquifer))
         mark_wells(picture, aquifer, size=3.5)
         _cross_plot(cross, np.asarray(problem.likelihood.observed), predicted, colour)

@@ -56,3 +56,10 @@ class Prior(ABC):
         """Return the proposals that Metropolis chooses among, from bold to timid."""
         walks = [Walk(0.25**power) for power in range(1, 9)]
         return [Redraw(1.0), *([Redraw(0.1)] if self.noise_size > 1 else []), *walks]
+
+
+def normal_scores(noise: np.ndarray) -> np.ndarray:
+    """Turn uniform numbers into standard normal ones, all finite."""
+    from scipy.special import ndtri  # slow to import
+
+    return ndtri(np.maximum(noise, 2.0**-54))

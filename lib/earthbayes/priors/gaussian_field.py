@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from earthbayes import checks
-from earthbayes.priors.base import Prior
+from earthbayes.priors.base import Prior, normal_scores
 from earthbayes.priors.variograms import Variogram
 
 _TOLERANCE = 2e-3  # the largest error in any covariance, as a share of the sill
@@ -39,9 +39,9 @@ class GaussianFieldPrior(Prior):
 
     def transform(self, noise: np.ndarray) -> np.ndarray:
         """Draw one map from each row of noise."""
-        from scipy import fft, special  # slow to import, and only this prior needs them
+        from scipy import fft  # slow to import
 
-        white = special.ndtri(np.maximum(noise, 2.0**-54)).reshape(-1, *self._padded)
+        white = normal_scores(noise).reshape(-1, *self._padded)
         field = fft.irfft2(fft.rfft2(white) * self._filter, self._padded)
         return self.mean + field[:, : self.shape[0], : self.shape[1]]
 

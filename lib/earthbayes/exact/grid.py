@@ -1,0 +1,177 @@
+"""The posterior of one to four unknowns, evaluated at every node of a grid.
+
+A grid is trusted only if it resolves the posterior. Otherwise it is moved, narrowed or made
+finer until it does, and if that fails there is an error instead of an answer.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from earthbayes import checks
+from earthbayes.exact import resolution
+from earthbayes.exact.density import GridDensity
+from earthbayes.exact.lattice import MAX_BYTES, Lattice, bytes_needed
+from earthbayes.likelihoods import GaussianLikelihood, Likelihood
+from earthbayes.priors.parametric import ContinuousPrior
+from earthbayes.problem import Problem
+
+_DEFAULT_NODES = {1: 2_000, 2: 301, 3: 101, 4: 31}
+_MOST_GRIDS = 16
+
+
+def grid_posterior(
+    problem: Problem,
+    nodes: int | Sequence[int] | None = None,
+    *,
+    bounds: ArrayLike | None = None,
+    names: Sequence[str] | None = None,
+) -> "GridPosterior":
+    """Evaluate a posterior on a grid, refining the grid until the posterior is resolved.
+
+    Parameters
+    ----------
+    problem
+        With a continuous prior of one to four unknowns.
+    nodes
+        The nodes on each axis of the first grid: by default 2,000, 301, 101 or 31.
+    bounds
+        A (low, high) pair for each unknown, as the place to look first. By default, the prior's.
+        The grid grows past them if the posterior does, but nothing detached from it is sought.
+    names
+        Of the unknowns. By default, those that the forward model gives them.
+    """
+    prior = problem.prior
+    if not isinstance(prior, ContinuousPrior) or not hasattr(prior, "bounds"):
+        raise TypeError(
+            "A grid needs a prior with a density, such as Uniform or Gaussian. For a Discrete "
+            "prior use BayesTable.of(problem), and for any other a sampler."
+        )
+    unknowns = len(prior.bounds)
+    if unknowns not in _DEFAULT_NODES:
+        raise ValueError(f"A grid serves up to 4 unknowns, not {unknowns}. Use a sampler.")
+    counts = np.atleast_1d(_DEFAULT_NODES[unknowns] if nodes is None else nodes).tolist()
+    labels = names or getattr(problem.forward, "unknown", [f"m{k + 1}" for k in range(unknowns)])
+    box = prior.bounds if bounds is None else np.atleast_2d(checks.finite("bounds", bounds))
+    if len(counts) not in (1, unknowns) or len(labels) != unknowns or box.shape != (unknowns, 2):
+        raise ValueError(
+            f"The prior has {unknowns} unknowns. The nodes, the bounds and the names "
+            f"{tuple(labels)} must each have one entry for every unknown."
+        )
+    box = np.clip(box, prior.support[:, :1], prior.support[:, 1:])
+    if (np.diff(box) <= 0).any():
+        raise ValueError("Each pair of bounds must rise, and overlap the prior.")
+    shape = tuple(checks.count("nodes", n, least=8) for n in counts) * (unknowns // len(counts))
+    return GridPosterior(problem, Lattice(problem, box, shape), labels, prior, prior.support)
+
+
+class GridPosterior(GridDensity):
+    """A posterior on a grid, as made by `grid_posterior`. See `GridDensity` for its summaries.
+
+    Attributes
+    ----------
+    log_evidence
+        The log of the integral of prior times likelihood.
+    models, predictions
+        One row for each node, in the order of `mass.ravel()`.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        first: Lattice,
+        names: Sequence[str],
+        prior: ContinuousPrior,
+        support: np.ndarray,
+    ) -> None:
+        self.problem, self._first, self._prior, self._support = problem, first, prior, support
+        lattice, likelihood = first, problem.likelihood
+        for _ in range(_MOST_GRIDS):
+            log_prior = lattice.each(prior.log_density, lattice.models).reshape(lattice.shape)
+            scores = lattice.each(likelihood, lattice.predictions).reshape(lattice.shape)
+            log_product, hidden = log_prior + scores, None
+            if isinstance(likelihood, GaussianLikelihood):
+                residuals = lattice.each(likelihood.whiten, lattice.predictions)
+                hidden = log_prior + likelihood.log_max + resolution.log_hidden(lattice, residuals)
+            advice = resolution.advise(lattice, support, log_product, hidden)
+            if advice is None:
+                super().__init__(lattice.axes, log_product, names)
+                self.log_evidence = self.log_normaliser
+                self.models, self.predictions = lattice.models, lattice.predictions
+                return
+            fault = advice.fault
+            spacing = np.diff(advice.bounds)[:, 0] / advice.shape
+            blurred = (spacing < 1e-13 * abs(advice.bounds).max(axis=1)).any()
+            if blurred or bytes_needed(problem, advice.shape) > MAX_BYTES / 2:
+                break
+            lattice = Lattice(problem, advice.bounds, advice.shape)
+        raise ValueError(
+            f"No grid resolved this posterior: on {' × '.join(map(str, lattice.shape))} nodes, "
+            f"{fault}. The errors may be too small for so wide a prior, or the data may "
+            "contradict it. Check both, narrow the prior, or use a sampler."
+        )
+
+    def with_likelihood(self, likelihood: Likelihood) -> "GridPosterior":
+        """Return the posterior for other readings or errors, reusing the forward model's runs."""
+        return self._again(likelihood, self._prior)
+
+    def with_prior(self, prior: ContinuousPrior) -> "GridPosterior":
+        """Return the posterior for another prior; the runs are reused if it fits on this grid."""
+        problem, first = replace(self.problem, prior=prior), self._first
+        if not np.array_equal(getattr(prior, "bounds", ()), self._prior.bounds):
+            return grid_posterior(problem, first.shape, names=self.names)
+        return GridPosterior(problem, first, self.names, prior, prior.support)
+
+    def each_alone(self, readings_per_step: int = 1) -> list["GridPosterior"]:
+        """Return the posterior from each reading by itself."""
+        steps = self._steps(readings_per_step)
+        return [self.with_likelihood(self._gaussian().select(step)) for step in steps]
+
+    def accumulate(
+        self, *, gaussian_update: bool = False, readings_per_step: int = 1
+    ) -> list["GridPosterior"]:
+        """Return the posterior after the first reading, after the first two, and so on.
+
+        With `gaussian_update`, each posterior is replaced by the Gaussian of equal mean and
+        covariance, cut off at the prior's limits, before it meets the next reading. The
+        evidence of such a step is that of its new reading alone, under the uncut Gaussian.
+        """
+        likelihood = self._gaussian()
+        posteriors: list[GridPosterior] = []
+        for step in self._steps(readings_per_step):
+            if gaussian_update and posteriors:
+                if likelihood.covariance[np.ix_(step, range(step.start))].any():
+                    raise ValueError("A Gaussian update needs errors independent between steps.")
+                posteriors.append(self._again(likelihood.select(step), posteriors[-1].gaussian()))
+            else:
+                posteriors.append(self.with_likelihood(likelihood.select(range(step.stop))))
+        return posteriors
+
+    def log_density_at(self, models: ArrayLike) -> np.ndarray:
+        """Return the log posterior density of any models, on the nodes or off them."""
+        rows = checks.rows(models, len(self.axes))
+        inside = ((rows >= self._support[:, 0]) & (rows <= self._support[:, 1])).all(axis=1)
+        values = np.full(len(rows), -np.inf)
+        if inside.any():
+            scores = self.problem.likelihood(Lattice.each(self.problem.predict, rows[inside]))
+            values[inside] = self._prior.log_density(rows[inside]) + scores - self.log_normaliser
+        return values
+
+    def __repr__(self) -> str:
+        """Summarise each unknown, and the evidence."""
+        return f"{super().__repr__()}\n  log evidence {self.log_evidence:.2f}"
+
+    def _again(self, likelihood: Likelihood, prior: ContinuousPrior) -> "GridPosterior":
+        problem = replace(self.problem, likelihood=likelihood)
+        return GridPosterior(problem, self._first, self.names, prior, self._support)
+
+    def _gaussian(self) -> GaussianLikelihood:
+        if not isinstance(self.problem.likelihood, GaussianLikelihood):
+            raise TypeError("Only a GaussianLikelihood can be taken one reading at a time.")
+        return self.problem.likelihood
+
+    def _steps(self, size: int) -> list[range]:
+        total, size = len(self._gaussian().used), checks.count("readings_per_step", size)
+        return [range(start, min(start + size, total)) for start in range(0, total, size)]

@@ -1,0 +1,55 @@
+"""A regular grid of cell centres, with the forward model's predictions at each."""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from earthbayes import parallel
+from earthbayes.problem import Problem
+
+MAX_BYTES = 2_000_000_000
+_NODES_PER_TASK = 65_536
+
+
+class Lattice:
+    """The centres of `shape` equal cells that fill `bounds`, which has shape (unknowns, 2)."""
+
+    def __init__(self, problem: Problem, bounds: np.ndarray, shape: tuple[int, ...]) -> None:
+        self.bounds, self.shape, self._problem = bounds, shape, problem
+        if (needed := bytes_needed(problem, shape)) > MAX_BYTES:
+            raise ValueError(
+                f"A grid of {' × '.join(f'{n:,}' for n in shape)} nodes would need "
+                f"{needed / 1e9:,.1f} GB, over the limit of {MAX_BYTES / 1e9:g} GB. Use fewer "
+                "nodes, or a sampler."
+            )
+        self.spacing = (bounds[:, 1] - bounds[:, 0]) / shape
+        self.axes = tuple(
+            low + step * (np.arange(count) + 0.5)
+            for low, step, count in zip(bounds[:, 0], self.spacing, shape, strict=True)
+        )
+
+    @cached_property
+    def models(self) -> np.ndarray:
+        """One row for each node, with the last unknown running fastest."""
+        grids = np.meshgrid(*self.axes, indexing="ij", copy=False)
+        return np.stack(grids, axis=-1).reshape(-1, len(self.shape))
+
+    @cached_property
+    def predictions(self) -> np.ndarray:
+        """One row for each node, computed once and shared by every posterior on this grid."""
+        return self.each(self._problem.predict, self.models)
+
+    @staticmethod
+    def each(function: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
+        """Apply a function of a batch to all the rows, in pieces and on all cores."""
+        pieces = (rows[part] for part in parallel.batches(len(rows), _NODES_PER_TASK))
+        return np.concatenate(list(parallel.results(function, pieces)))
+
+
+def bytes_needed(problem: Problem, shape: tuple[int, ...]) -> int:
+    """Return the memory for the models, predictions, residuals and densities of a grid."""
+    observed = problem.likelihood.observed
+    readings = getattr(problem.forward, "reading_count", 1 if observed is None else len(observed))
+    return 8 * math.prod(shape) * (len(shape) + 3 * readings + 6)

@@ -1,0 +1,97 @@
+"""Whether a grid resolves a posterior and, if not, which grid to try next."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from earthbayes.exact.lattice import Lattice
+from earthbayes.kernels import needles
+
+_STEEP = 2.5  # standard deviations of a peak to one cell; at this, a sum is 8% off at worst
+_MOST_STEEP_MASS = 0.02
+_LEAST_WIDTH = 1.0  # of each marginal's standard deviation, in cells
+_NEGLIGIBLE = 16.0  # log density below the peak
+_EDGE = 1e-5  # mass in an outermost layer of cells that shows a posterior to be cut off
+
+
+class Advice(NamedTuple):
+    """The next grid, and what was wrong with this one."""
+
+    bounds: np.ndarray
+    shape: tuple[int, ...]
+    fault: str
+
+
+def log_hidden(lattice: Lattice, residuals: np.ndarray) -> np.ndarray:
+    """Return log(L / P_max) of the peaks that Gaussian residuals reveal between the nodes."""
+    hidden = np.full(lattice.shape, -np.inf)
+    for axis, nodes in enumerate(lattice.shape):
+        before = math.prod(lattice.shape[:axis])
+        folded = hidden.reshape(before, nodes, -1)
+        needles.log_hidden(residuals.reshape(*folded.shape, -1), _STEEP, folded)
+    return hidden
+
+
+def advise(
+    lattice: Lattice, support: np.ndarray, log_mass: np.ndarray, hidden: np.ndarray | None
+) -> Advice | None:
+    """Return None if the grid is good. `log_mass` and `hidden` may share any constant."""
+    best = log_mass if hidden is None else np.maximum(log_mass, hidden)
+    peak = best.max()
+    if peak == -np.inf:
+        return _finer(lattice, "the posterior is zero at every node")
+    nodes = np.flatnonzero(best > peak - _NEGLIGIBLE)
+    cells = np.array(np.unravel_index(nodes, lattice.shape))
+    mass = np.exp(best.flat[nodes] - peak)
+    mass /= mass.sum()
+
+    cut_off = np.array(
+        [
+            [mass[at == 0].sum(), mass[at == n - 1].sum()]
+            for at, n in zip(cells, lattice.shape, strict=True)
+        ]
+    )
+    cut_off = (cut_off > _EDGE) & (lattice.bounds != support)
+    if cut_off.any():
+        wider = lattice.bounds + cut_off * [-1, 1] * np.diff(lattice.bounds)
+        bounds = np.clip(wider, support[:, :1], support[:, 1:])
+        return Advice(bounds, lattice.shape, "the posterior runs past the edge of the grid")
+
+    steep = _narrow_peaks(log_mass, nodes, cells)
+    if hidden is not None:
+        steep |= hidden.flat[nodes] > log_mass.flat[nodes] - 1
+    widths = np.sqrt((cells - (cells @ mass)[:, None]) ** 2 @ mass)
+    if mass[steep].sum() <= _MOST_STEEP_MASS and widths.min() >= _LEAST_WIDTH:
+        return None
+
+    # The best node of a coarse grid can be far from the peak, so the runners-up are kept too.
+    fault = "the posterior has features narrower than the cells"
+    for runners_up in (best.size // 500, 10 * len(cells), 1):
+        rank = best.size - min(max(runners_up, 1), best.size)
+        floor = min(peak - _NEGLIGIBLE, np.partition(best.ravel(), rank)[rank])
+        kept = np.array(np.nonzero((best >= floor) & (best > -np.inf)))
+        ends = np.column_stack([kept.min(axis=1) - 2, kept.max(axis=1) + 3])
+        shares = np.clip(ends / np.c_[list(lattice.shape)], 0, 1)
+        if np.diff(shares).prod() < 0.6:
+            bounds = lattice.bounds[:, :1] * (1 - shares) + lattice.bounds[:, 1:] * shares
+            return Advice(bounds, lattice.shape, fault)
+    return _finer(lattice, fault)
+
+
+def _finer(lattice: Lattice, fault: str) -> Advice:
+    factor = 4 ** (1 / len(lattice.shape))
+    return Advice(lattice.bounds, tuple(math.ceil(factor * n) for n in lattice.shape), fault)
+
+
+def _narrow_peaks(log_mass: np.ndarray, nodes: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """Mark the nodes at which the log density bends sharply down along some axis."""
+    flat, narrow = log_mass.ravel(), np.zeros(len(nodes), bool)
+    for axis, count in enumerate(log_mass.shape):
+        stride = math.prod(log_mass.shape[axis + 1 :])
+        middle = nodes + stride * (np.clip(cells[axis], 1, count - 2) - cells[axis])
+        below, here, above = flat[middle - stride], flat[middle], flat[middle + stride]
+        # Beside an impossible node lies a cliff, which no refinement would smooth.
+        smooth = np.isfinite(below) & np.isfinite(here) & np.isfinite(above)
+        narrow[smooth] |= 2 * here[smooth] - below[smooth] - above[smooth] > _STEEP**2
+    return narrow

@@ -1,0 +1,126 @@
+"""Densities on grids: curves for one unknown, and credible regions for pairs."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations, cycle
+from typing import Any
+
+import numpy as np
+
+from earthbayes.exact.density import GridDensity
+from earthbayes.plots.style import OTHER, POSTERIOR, TRUTH, Figure
+
+SYMBOLS = {
+    "x0": "$x_0$",
+    "y0": "$y_0$",
+    "z0": "$z_0$",
+    "v0": "$v_0$",
+    "omega_squared": "$\\omega^2$",
+}
+SYMBOLS |= {"alpha": "$\\alpha$", "a": "$a$", "r": "$r$", "b": "$b$"}
+_COLOURS = (POSTERIOR, OTHER, "0.45")
+_DASHES = ("-", "--", "-.")
+
+
+def densities(
+    panels: Mapping[str, Mapping[str, GridDensity] | GridDensity],
+    truth: float | None = None,
+    *,
+    colours: Sequence[str] = _COLOURS,
+    columns: int = 4,
+    limits: tuple[float, float] | None = None,
+) -> Figure:
+    """Draw densities of one unknown on shared scales.
+
+    Give {panel title: density}, or {panel title: {label: density}} to overlay several.
+    """
+    columns = min(columns, len(panels))
+    rows = -(-len(panels) // columns)
+    figure = Figure(0.9 + 2.3 * rows, min(10, 3.5 + 3.2 * columns))
+    all_axes = figure.panels(rows, columns, sharex=True, sharey=True)
+    for axes, (title, shown) in zip(all_axes, panels.items(), strict=False):
+        lines = shown if isinstance(shown, Mapping) else {"": shown}
+        for (label, line), colour, dashes in zip(lines.items(), cycle(colours), cycle(_DASHES)):
+            draw_density(axes, line, colour, label=label, linestyle=dashes)
+        mark_truth(axes, truth)
+        axes.set(title=title, xlabel=symbol(line.names[0]), ylabel="density")
+        axes.label_outer()
+    for spare in all_axes[len(panels) :]:
+        spare.set_axis_off()
+    all_axes[0].set(xlim=limits, ylim=(0, None))
+    _legend(figure, all_axes[0])
+    return figure
+
+
+def corner(
+    posteriors: Mapping[str, GridDensity],
+    truth: Sequence[float] | None = None,
+    *,
+    colours: Sequence[str] = _COLOURS,
+) -> Figure:
+    """Draw each unknown's marginal, and below them the 50% and 90% region of each pair."""
+    names = next(iter(posteriors.values())).names
+    size = len(names)
+    if size == 1:
+        return densities(
+            {"": posteriors}, None if truth is None else np.ravel(truth)[0], colours=colours
+        )
+    figure = Figure(2.0 * size + 0.9, 2.3 * size + 0.9)
+    grid = np.reshape(figure.panels(size, size, sharex="col"), (size, size))
+    ranges = np.array([each.interval(0.998) for each in posteriors.values()])
+    limits = np.column_stack([ranges[..., 0].min(axis=0), ranges[..., 1].max(axis=0)])
+    limits += 0.05 * np.diff(limits) * [-1, 1]
+    for (label, each), colour, dashes in zip(posteriors.items(), cycle(colours), cycle(_DASHES)):
+        for k in range(size):
+            draw_density(grid[k, k], each.marginal(k), colour, label=label, linestyle=dashes)
+        for across, up in combinations(range(size), 2):
+            draw_regions(grid[up, across], each.marginal(across, up), colour, dashes)
+    for k in range(size):
+        mark_truth(grid[k, k], None if truth is None else truth[k])
+        grid[k, k].set(xlim=limits[k], ylim=(0, None), yticks=[])
+        grid[-1, k].set_xlabel(symbol(names[k]))
+    grid[0, 0].set_ylabel("density")
+    for across, up in combinations(range(size), 2):
+        grid[across, up].set_axis_off()
+        grid[up, across].set(ylim=limits[up], ylabel=symbol(names[up]))
+        grid[up, across].label_outer()
+        if truth is not None:
+            grid[up, across].plot(truth[across], truth[up], "+", color=TRUTH, markersize=10)
+    handles = grid[0, 0].get_legend_handles_labels()
+    legend = grid[0, -1].legend(*handles, loc="upper right", title="50% and 90% regions")
+    legend.set_in_layout(False)
+    return figure
+
+
+def symbol(name: str) -> str:
+    """Return how the lessons write an unknown."""
+    return SYMBOLS.get(name, name)
+
+
+def draw_density(axes: Any, density: GridDensity, colour: str, **style: Any) -> None:
+    """Draw the density of one unknown as a lightly filled curve."""
+    if len(density.axes) != 1:
+        raise ValueError(f"This density has the unknowns {density.names}. Take a .marginal().")
+    axes.fill_between(density.axes[0], density.density, facecolor=(colour, 0.18))
+    axes.plot(density.axes[0], density.density, color=colour, **style)
+
+
+def draw_regions(axes: Any, pair: GridDensity, colour: str, dashes: str = "-") -> None:
+    """Draw the 50% and 90% credible regions of a density of two unknowns."""
+    levels = np.unique([pair.credible_level(0.9), pair.credible_level(0.5)]) * (1 - 1e-9)
+    for level in levels:
+        axes.contourf(*pair.axes, pair.density.T, [level, np.inf], colors=[(colour, 0.18)])
+    axes.contour(
+        *pair.axes, pair.density.T, levels, colors=colour, linewidths=1.2, linestyles=dashes
+    )
+
+
+def mark_truth(axes: Any, truth: float | None) -> None:
+    """Mark the true value of one unknown, if there is one."""
+    if truth is not None:
+        axes.axvline(truth, color=TRUTH, linestyle=":", linewidth=1.5, label="truth")
+
+
+def _legend(figure: Figure, axes: Any) -> None:
+    handles, labels = axes.get_legend_handles_labels()
+    if labels:
+        figure.legend(handles, labels, loc="outside upper center", ncols=len(labels))
