@@ -30,8 +30,7 @@
 # - why the classical tool, the variogram, is not enough;
 # - how to make the maps agree with boreholes.
 #
-# Run each cell in turn with Shift+Enter. The first run on a computer spends a few seconds
-# compiling.
+# This lesson begins the second half of the course, in which the unknown is a whole map.
 
 # %%
 import numpy as np
@@ -148,7 +147,6 @@ plots.maps(attempts, size=(102, 102))
 # Does it draw the same geology as our function? We compare the share of sand, and the **spanning
 # share**: the fraction of a map's sand that belongs to bodies joining its left and right edges.
 # That is the sand through which water can cross the site.
-
 
 # %%
 def describe(name, maps):
@@ -285,7 +283,6 @@ plots.maps(probability, plots.PROBABILITY, boreholes=boreholes)
 # Return the probability that a cell of `picture` is sand, given that the cells `gap` columns to its
 # left and to its right are both sand. Then try it on `image`, with gaps of 2 and 20.
 
-
 # %% tags=["exercise"]
 def sand_between(picture, gap):
     return ...
@@ -312,7 +309,6 @@ check.sand_between(sand_between)
 #
 # The code above counted unequal cells, which works only for 0 and 1. Return $\gamma$ along x, for a
 # 2-D array of any real numbers and a distance of `lag` columns.
-
 
 # %% tags=["exercise"]
 def variogram_x(field, lag):
@@ -341,7 +337,6 @@ check.variogram_x(variogram_x)
 # Given a stack of maps and a list of `(row, column, facies)`, return the map of the probability of
 # sand among those maps that agree with every borehole.
 
-
 # %% tags=["exercise"]
 def filtered_probability(maps, boreholes):
     return ...
@@ -368,7 +363,6 @@ check.filtered_probability(filtered_probability)
 # Filtering is exact, so why not always use it? Suppose that the boreholes are far enough apart to
 # be independent, and that a cell is sand with probability `share`. If `sand` of them found sand and
 # `clay` found clay, how many maps must you draw, on average, for each one that you keep?
-
 
 # %% tags=["exercise"]
 def draws_per_map(share, sand, clay):
@@ -410,4 +404,5 @@ check.draws_per_map(draws_per_map)
 #   [MPSlib documentation](https://mpslib.readthedocs.io/en/latest/) describes that family of
 #   methods.
 #
+# Previous: [07 · Estimating the state](07_state_estimation.ipynb) ·
 # Next: [09 · The pumping test](09_pumping_test.ipynb)

@@ -89,7 +89,6 @@ print(f"flow: {1000 * flow:.3f} L/s, against {1000 * 1e-2 / 4:.1f} L/s with sand
 # and another on the right holds the last at 0 m. No water crosses the top or bottom of the map.
 # That makes one linear equation for each cell, and NumPy can solve them:
 
-
 # %%
 def solve_heads(k, well, rate):
     index = np.arange(k.size).reshape(k.shape)
@@ -141,7 +140,10 @@ plots.flow(aquifer, truth)
 
 # %% [markdown]
 # The red triangle is the pump, and white lines outline the sand. On uniform ground the head would
-# fall towards it in a round funnel. Here the low heads are drawn out along the channel, which passes the pull of the pump to distant cells. The clay shields what lies behind it: W8, in another channel only 25 m from the pump, stands at about half a metre, as it might with no pump at all.
+# fall towards it in a round funnel. Here the low heads are drawn out along the channel, which
+# passes the pull of the pump to distant cells. The clay shields what lies behind it: W2, in another
+# channel only 25 m from the pump, stands above 0.4 m, not far below the half metre that we would
+# expect midway between the rivers with no pump at all.
 #
 # Never trust a solver that you have not checked. The simplest check is the water balance of the
 # whole site: what the two rivers supply must be what the pump takes.
@@ -200,9 +202,9 @@ print(f"Highest head in W5 if it is in clay: {predictions[~in_sand, 4].max():4.1
 plots.readings(predictions, observed)
 
 # %% [markdown]
-# No reading is far outside what the prior expects, though W8 and W9 are at the top of their ranges.
+# No reading is far outside what the prior expects, though several are at the top of their ranges.
 # That is worth checking before any inversion. The prior is least sure of W5, and so W5 has most to
-# tell. Its reading of −0.34 m is far above anything that a well in clay produced: the pump must be
+# tell. Its reading of −0.52 m is far above anything that a well in clay produced: the pump must be
 # in sand.
 
 # %% [markdown]
@@ -228,8 +230,8 @@ plots.maps({"Effect of swapping each square": change.reshape(20, 20)}, scale, aq
 # feeds the pump, where a square of clay acts as a plug. Over most of the site they feel next to
 # nothing.
 #
-# It follows that very different aquifers can give almost the same readings. Here are three, found
-# by a long search of the kind that you will run in the next lesson. Each title gives the root mean
+# It follows that different aquifers can give almost the same readings. Here are three, found by a
+# long search of the kind that you will run in the next lesson. Each title gives the root mean
 # square error, or **RMSE**, between that aquifer's nine heads and the readings.
 
 # %%
@@ -240,9 +242,10 @@ closest = {f"{name}: RMSE {100 * misfit[i]:.1f} cm": found[i] for name, i in bes
 plots.maps({"The truth": truth} | closest, aquifer=aquifer)
 
 # %% [markdown]
-# All three match the readings to about two centimetres, and no two are alike. The forward problem
-# has one answer; the **inverse problem**, from readings back to geology, has many. To pick one and
-# call it the aquifer would be to claim far more than we know. We want them all, each as often as it
+# All three match the readings to about two centimetres, and each has a channel through the pump,
+# but they differ in where their channels wander, branch and join. The forward problem has one
+# answer; the **inverse problem**, from readings back to geology, has many. To pick one and call it
+# the aquifer would be to claim far more than we know. We want them all, each as often as it
 # deserves.
 
 # %% [markdown]
@@ -253,7 +256,6 @@ plots.maps({"The truth": truth} | closest, aquifer=aquifer)
 #
 # Water crosses layers of equal thickness, one after another, with conductivities `k`. Return the
 # one conductivity that, given to every layer, would let the same flow through.
-
 
 # %% tags=["exercise"]
 def series_conductivity(k):
@@ -281,7 +283,6 @@ check.series_conductivity(series_conductivity)
 # You are given a head map, a conductivity map and a cell away from the edge. With cubes of 1 m,
 # return the net flow *into* that cell from its four neighbours, in m³/s. Then try it on `heads` and
 # `k`, in the pumped cell and in any other.
-
 
 # %% tags=["exercise"]
 def net_inflow(heads, k, row, column):
@@ -312,7 +313,6 @@ check.net_inflow(net_inflow)
 # You have the heads with the pump off, `resting`, and with the pump at `rate`, `pumped`. Return the
 # heads at `new_rate`. Look at where $Q_i$ stands in the balance equation.
 
-
 # %% tags=["exercise"]
 def heads_at(resting, pumped, rate, new_rate):
     return ...
@@ -339,7 +339,6 @@ check.heads_at(heads_at)
 # ### 4. Score many models at once
 #
 # `predictions` has one row of heads for each model. Return the RMSE of each row against `observed`.
-
 
 # %% tags=["exercise"]
 def rmse(predictions, observed):

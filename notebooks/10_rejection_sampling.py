@@ -132,7 +132,6 @@ plots.likelihood_curve(0.03, misfits)
 #
 # To see it work on a few thousand models, we loosen $\sigma$ to 0.15 m for a moment.
 
-
 # %%
 def reject(models, sigma, rng):
     rmse = np.sqrt(np.mean((aquifer(models) - observed) ** 2, axis=1))
@@ -168,10 +167,10 @@ posterior
 # The **evidence** in the last line is the average likelihood of all the models tried. It measures
 # how well the prior as a whole predicts the data, and is of use when priors are compared.
 #
-# The count is close to the book's 150, but that is no discovery. We do not have the book's true
+# The count is not far from the book's 150, but that is no discovery. We do not have the book's true
 # aquifer, and the count depends strongly on which truth one picks. So we *chose* ours from the
-# prior to resemble it: a draw with its pump in a channel, which lets between 120 and 200
-# models in 100,000 through. The readings are its heads, with no noise added.
+# prior to resemble it: a draw with its pump in a channel, which lets between 120 and 200 models in
+# 100,000 through. The readings are its heads, with no noise added.
 #
 # Here is our version of the book's figure 7.9. First come nine prior models, which know nothing of
 # the readings. Beside each is a cross-plot of its nine heads against the nine readings; a perfect
@@ -226,7 +225,7 @@ plots.summary_maps({"Prior": before, "Rejection": posterior}, aquifer)
 
 # %% [markdown]
 # Read it row by row. The prior's average head has a deep hole at the pump, because most prior
-# models put the pump in clay; the posterior's has a gentle dip. The spread of the heads has shrunk
+# models put the pump in clay; the posterior's has a shallow one. The spread of the heads has shrunk
 # most at the pump, but also between the wells, where nothing was measured. And the probability of
 # sand, featureless before apart from the speckle of a small sample, now shows a channel through the
 # centre with clay on its banks.
@@ -245,10 +244,10 @@ plots.maps(compared | {"The truth": truth}, plots.PROBABILITY, aquifer=aquifer)
 
 # %% [markdown]
 # The posterior has found the channel through the pump and the clay beside it, and it suspects the
-# channel along the top. It has all but missed the branch in the lower half. That is as it should
-# be: where the readings say little, the probability stays near the prior's 0.3. Notice too that the
-# probability map looks nothing like an aquifer. It is a summary, and must never be fed to the flow
-# model as if it were a model.
+# channels above and below, at about even odds. It cannot tell that the middle channel slopes, or
+# that it forks at the left edge. That is as it should be: where the readings say little, the
+# probability stays near the prior's 0.3. Notice too that the probability map is far smoother than
+# any aquifer. It is a summary, and must never be fed to the flow model as if it were a model.
 
 # %% [markdown]
 # ## The price of precision
@@ -287,7 +286,6 @@ for sigma, share in zip(reference.sigmas, reference.acceptances, strict=True):
 # Return $L / P_{\max}$ for one model, given the array of its errors $g_k - d_k$ and the standard
 # deviation `sd` of *each* reading. There may be any number of readings.
 
-
 # %% tags=["exercise"]
 def chance_of_acceptance(errors, sd):
     return ...
@@ -314,7 +312,6 @@ check.chance_of_acceptance(chance_of_acceptance)
 # A small problem lets you see the method exactly. `prior_probabilities` and `likelihoods` have one
 # entry for each possible model. With $P_{\max}$ set to the largest of the likelihoods, return the
 # share of all trials that rejection accepts.
-
 
 # %% tags=["exercise"]
 def acceptance_rate(prior_probabilities, likelihoods):
@@ -344,7 +341,6 @@ check.acceptance_rate(acceptance_rate)
 # `posterior.models`, with `(25, 20)` and `(25, 26)`, and compare with the product of the two cells'
 # probabilities.
 
-
 # %% tags=["exercise"]
 def both_in_sand(models, a, b):
     return ...
@@ -372,7 +368,6 @@ check.both_in_sand(both_in_sand)
 # A model with a 10% chance is usually thrown away. Keep it instead, and let it count for a tenth.
 # Given a stack of prior `models` and their `chances`, return the weighted probability of sand in
 # each cell.
-
 
 # %% tags=["exercise"]
 def weighted_probability(models, chances):

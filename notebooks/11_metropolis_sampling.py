@@ -16,9 +16,9 @@
 # %% [markdown]
 # # 11 · Metropolis sampling
 #
-# Rejection found our channel, at the price of some 600 flow solutions for each model that it kept.
-# Our solver takes a fraction of a millisecond. A model of a real basin can take minutes, and then
-# that price is out of the question.
+# Rejection found our channel, at the price of more than 500 flow solutions for each model that it
+# kept. Our solver takes a fraction of a millisecond. A model of a real basin can take minutes, and
+# then that price is out of the question.
 #
 # Rejection is wasteful because it has no memory. A prospector who finds gold does not move to a
 # random spot on the map; she digs nearby. **Can we search near good models, and still get the right
@@ -78,7 +78,6 @@ reference = pumping_test.load_reference("../data")  # its posterior, from a mill
 # numbers of a band 20 m wide. We work with logarithms, because likelihoods can be too small for a
 # computer to hold.
 
-
 # %%
 def walk(likelihood, steps, rng):
     column = prior.noise_cells[:, 1]  # the column that each number decides
@@ -109,18 +108,21 @@ compared = {
 plots.maps(compared, plots.PROBABILITY)
 
 # %% [markdown]
-# Three roads lead to one map, though our single short chain gives a noisier version of it. Now look at single proposals, starting from the model on which our
-# chain ended. The noise between the dashed lines is redrawn. Predict first: will the map change
-# only between the lines? Where should the band be, for the best chance of acceptance?
+# Three roads lead to one map, though our single short chain gives a noisier version of it. Now look
+# at single proposals, starting from the model on which our chain ended. The noise between the
+# dashed lines is redrawn. Predict first: will the map change only between the lines? Where should
+# the band be, for the best chance of acceptance?
 
 # %%
 explorers.proposal(loose, last_noise)
 
 # %% [markdown]
-# The library's simulator works outwards from the middle of the map, so a change runs on from the band to the nearer edge. A band at one side keeps the channel through the pump, and is often accepted. A band over the middle gives an almost new aquifer, and usually fails. This is the dilemma of every proposal: timid ones are
-# accepted but go nowhere, and bold ones go far but are refused. The library mixes bold and timid
-# moves, and uses the burn-in to learn how often to try each. Then it stops learning, since a rule
-# that keeps changing could upset the balance.
+# The library's simulator works outwards from the middle of the map, so a change runs on from the
+# band to the nearer edge. A band at one side keeps the channel through the pump, and is often
+# accepted. A band over the middle gives an almost new aquifer, and usually fails. This is the
+# dilemma of every proposal: timid ones are accepted but go nowhere, and bold ones go far but are
+# refused. The library mixes bold and timid moves, and uses the burn-in to learn how often to try
+# each. Then it stops learning, since a rule that keeps changing could upset the balance.
 
 # %% [markdown]
 # ## Has it run long enough?
@@ -199,9 +201,9 @@ for name, run in [("short run", short), ("long run", posterior)]:
     )
 
 # %% [markdown]
-# The effective sample size, which needs no right answer, comes within a factor of two of the measured worth. But
-# one run is a noisy measure, so here is a stored study with ten runs for each entry. Burn-in is
-# counted in the cost.
+# The effective sample size, which needs no right answer, comes within a factor of two of the
+# measured worth. But one run is a noisy measure, so here is a stored study with ten runs for each
+# entry. Burn-in is counted in the cost.
 
 # %%
 runs = pd.read_csv("../data/sampler_runs.csv")
@@ -210,11 +212,11 @@ worth = errors.map(reference.equivalent_samples)
 worth.assign(ratio=worth["Metropolis"] / worth["rejection"]).round(1)
 
 # %% [markdown]
-# For the same cost, Metropolis is worth a little over three times as much as rejection at 50,000
-# evaluations. The ratio is higher at 8,108, where rejection finds only a dozen models, but there
-# the chains have not converged, and their map is worth about 66 independent models, not 150. The
-# book's aquifer and proposal differ from ours, so its run may have done better or worse. The lesson
-# is to count what models are worth, never how many there are.
+# For the same cost, Metropolis is worth about four times as much as rejection at 50,000
+# evaluations. The ratio is higher at 8,108, where rejection finds only a dozen or so models, but
+# there the chains have not converged, and their map is worth about 74 independent models, not 150.
+# The book's aquifer and proposal differ from ours, so its run may have done better or worse. The
+# lesson is to count what models are worth, never how many there are.
 
 # %% [markdown]
 # ## A tempting mistake
@@ -240,9 +242,9 @@ steps = {f"Step {n}": history[n] for n in (0, 5, 10, 15)}
 plots.maps(steps)
 
 # %% [markdown]
-# The channels change gradually, as we hoped, but some now stop dead. One chain could be bad luck, so here is a stored study of 100, beside 100 that change the noise instead.
-# The spanning share, from lesson 08, is the part of the sand that connects the left edge to the
-# right.
+# The channels change gradually, as we hoped, but some now stop dead. One chain could be bad luck,
+# so here is a stored study of 100, beside 100 that change the noise instead. The spanning share,
+# from lesson 08, is the part of the sand that connects the left edge to the right.
 
 # %%
 drift = pd.read_csv("../data/proposal_drift.csv")
@@ -251,11 +253,12 @@ print(ends.pivot_table("mean", index=["measure", "proposal"], columns="step").ro
 plots.drift(drift)
 
 # %% [markdown]
-# The bands show two standard errors. Changing the noise leaves the geology as it was. Resimulation loses a little sand and breaks the channels, as each step's small error is handed on to the next. With the
-# data switched on, such a chain would still fit the heads, and its R-hat could be perfect. It would
-# have converged to the posterior of a prior that nobody chose. How far it drifts depends on the
-# simulator, so run this test on yours: `problem.without_data()` switches the data off for any
-# sampler.
+# The bands show two standard errors. When the noise is changed, both measures only wander about
+# their starting values. Resimulation loses a little sand and, far more plainly, breaks the
+# channels, as each step's small error is handed on to the next. With the data switched on, such a
+# chain would still fit the heads, and its R-hat could be perfect. It would have converged to the
+# posterior of a prior that nobody chose. How far it drifts depends on the simulator, so run this
+# test on yours: `problem.without_data()` switches the data off for any sampler.
 
 # %% [markdown]
 # ## Exercises
@@ -265,7 +268,6 @@ plots.drift(drift)
 #
 # Return the probability of moving from a model with log-likelihood `old` to one with log-likelihood
 # `new`. Make sure that it works for values such as −2000, where `np.exp` gives zero.
-
 
 # %% tags=["exercise"]
 def move_probability(old, new):
@@ -291,7 +293,6 @@ check.move_probability(move_probability)
 #
 # A walker begins at the number `start`. At each step it is offered the next of `proposals`, and
 # `accepted` says whether it moved. Return the mean of its position after each step.
-
 
 # %% tags=["exercise"]
 def chain_mean(start, proposals, accepted):
@@ -328,7 +329,6 @@ check.chain_mean(chain_mean)
 #
 # Then try it on `short.by_chain(short.predictions[:, 3])`, and on the same for `posterior`.
 
-
 # %% tags=["exercise"]
 def r_hat(chains):
     return ...
@@ -358,7 +358,6 @@ check.r_hat(r_hat)
 # Instead of redrawing the noise, we could nudge it. Add `shift`, an array of numbers between −1 and
 # 1, to the array `noise`, and bring the results back between 0 and 1. Do it so that uniform noise
 # stays uniform, and so that a small shift is a small change.
-
 
 # %% tags=["exercise"]
 def nudge(noise, shift):

@@ -6,6 +6,7 @@ finer until it does, and if that fails there is an error instead of an answer.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -64,7 +65,7 @@ def grid_posterior(
     if (np.diff(box) <= 0).any():
         raise ValueError("Each pair of bounds must rise, and overlap the prior.")
     shape = tuple(checks.count("nodes", n, least=8) for n in counts) * (unknowns // len(counts))
-    return GridPosterior(problem, Lattice(problem, box, shape), labels, prior, prior.support)
+    return GridPosterior(problem, Lattice(problem, box, shape), labels, prior.support)
 
 
 class GridPosterior(GridDensity):
@@ -83,13 +84,13 @@ class GridPosterior(GridDensity):
         problem: Problem,
         first: Lattice,
         names: Sequence[str],
-        prior: ContinuousPrior,
         support: np.ndarray,
     ) -> None:
-        self.problem, self._first, self._prior, self._support = problem, first, prior, support
+        self.problem, self._first, self._support = problem, first, support
+        self._prior = cast(ContinuousPrior, problem.prior)
         lattice, likelihood = first, problem.likelihood
         for _ in range(_MOST_GRIDS):
-            log_prior = lattice.each(prior.log_density, lattice.models).reshape(lattice.shape)
+            log_prior = lattice.each(self._prior.log_density, lattice.models).reshape(lattice.shape)
             scores = lattice.each(likelihood, lattice.predictions).reshape(lattice.shape)
             log_product, hidden = log_prior + scores, None
             if isinstance(likelihood, GaussianLikelihood):
@@ -122,7 +123,7 @@ class GridPosterior(GridDensity):
         problem, first = replace(self.problem, prior=prior), self._first
         if not np.array_equal(getattr(prior, "bounds", ()), self._prior.bounds):
             return grid_posterior(problem, first.shape, names=self.names)
-        return GridPosterior(problem, first, self.names, prior, prior.support)
+        return GridPosterior(problem, first, self.names, prior.support)
 
     def each_alone(self, readings_per_step: int = 1) -> list["GridPosterior"]:
         """Return the posterior from each reading by itself."""
@@ -164,8 +165,8 @@ class GridPosterior(GridDensity):
         return f"{super().__repr__()}\n  log evidence {self.log_evidence:.2f}"
 
     def _again(self, likelihood: Likelihood, prior: ContinuousPrior) -> "GridPosterior":
-        problem = replace(self.problem, likelihood=likelihood)
-        return GridPosterior(problem, self._first, self.names, prior, self._support)
+        problem = replace(self.problem, prior=prior, likelihood=likelihood)
+        return GridPosterior(problem, self._first, self.names, self._support)
 
     def _gaussian(self) -> GaussianLikelihood:
         if not isinstance(self.problem.likelihood, GaussianLikelihood):
