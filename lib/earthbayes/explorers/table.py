@@ -1,0 +1,87 @@
+"""The first explorers, in which Bayes' rule is worked out for every model in a list."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from earthbayes.exact.grid import grid_posterior
+from earthbayes.exact.table import BayesTable
+from earthbayes.explorers.explorer import Explorer, slider
+from earthbayes.likelihoods import GaussianLikelihood
+from earthbayes.plots.posteriors import draw_density
+from earthbayes.plots.style import LIKELIHOOD, POSTERIOR, PRIOR, TRUTH, Figure
+from earthbayes.plots.table import draw_columns, table_panels
+from earthbayes.priors.parametric import ContinuousPrior
+from earthbayes.problem import Problem
+
+
+def stone_in_well(prior: ContinuousPrior, forward: Callable[[np.ndarray], np.ndarray]) -> Explorer:
+    """Change the time that a stone takes to fall, and its error, and see the depth follow."""
+    figure = Figure(3.4)
+    left, right = figure.panels(1, 2, sharex=True)
+    depths = np.linspace(prior.bounds[0, 0], prior.bounds[0, 1], 200)
+    times, before = forward(depths[:, None]), np.exp(prior.log_density(depths[:, None]))
+    left.set(xlabel="depth (m)", ylabel="time of fall (s)", xlim=depths[[0, -1]], ylim=(0, 4))
+    right.set(xlabel="depth (m)", ylabel="density", yticks=[])
+
+    def update(reading: float, error: float) -> None:
+        timed = Problem(prior, forward, GaussianLikelihood([reading], sd=error))
+        posterior = grid_posterior(timed)
+        wipe(left, right)
+        left.axhspan(reading - error, reading + error, facecolor=(LIKELIHOOD, 0.3))
+        left.axhline(reading, color=LIKELIHOOD, label="reading ± error")
+        left.plot(depths, times, color=TRUTH, label="forward model")
+        left.set_title(f"The stone fell for {reading:g} ± {error:g} s")
+        right.plot(depths, before, "--", color=PRIOR, label="prior")
+        draw_density(right, posterior, POSTERIOR, label="posterior")
+        right.set_ylim(0, 1.2 * posterior.density.max())
+        right.set_title(f"The depth is {posterior.mean()[0]:.1f} ± {posterior.std()[0]:.1f} m")
+
+    update(2, 0.2)  # the legend needs something to describe
+    figure.legend(loc="outside upper center", ncols=4)
+    return Explorer(
+        figure,
+        [left, right],
+        update,
+        reading=slider("reading (s)", np.arange(12, 31, 2) / 10, 2),
+        error=slider("error (s)", [0.05, 0.1, 0.2, 0.3, 0.5, 1], 0.2),
+    )
+
+
+def table_entries(table: BayesTable, models: Sequence[Any]) -> Explorer:
+    """Change the prior and the likelihood of some of a table's models, and see the posterior."""
+    if missing := [model for model in models if model not in table.values]:
+        raise ValueError(f"The table has no row for {missing}; its models are {table.labels}.")
+    figure, panels = table_panels(table.labels, 1, 1)
+    rows = [table.values.index(model) for model in models]
+
+    def update(**entries: float) -> None:
+        weights, likelihood = 100 * table.prior, table.likelihood.copy()
+        weights[rows] = [entries[f"prior_{row}"] for row in rows]
+        likelihood[rows] = [entries[f"likelihood_{row}"] for row in rows]
+        prior = weights / (weights.sum() or 1)
+        evidence = prior @ likelihood
+        wipe(*panels)
+        draw_columns(panels, [prior, likelihood, prior * likelihood / (evidence or 1)])
+        panels[2].set_title(f"Posterior; evidence {evidence:.3g}")
+        if not evidence:
+            words = "No posterior:\nthe prior and the data\ncontradict each other."
+            panels[2].text(0.5, 0.5, words, ha="center", transform=panels[2].transAxes)
+
+    controls = {}
+    for row in rows:
+        name, weight = table.labels[row], 100 * table.prior[row]
+        controls[f"prior_{row}"] = slider(f"prior weight of {name}", range(0, 101, 5), weight)
+    for row in rows:
+        name, chance = table.labels[row], table.likelihood[row]
+        controls[f"likelihood_{row}"] = slider(f"likelihood of {name}", np.arange(21) / 20, chance)
+    return Explorer(figure, panels, update, **controls)
+
+
+def wipe(*all_axes: Any) -> None:
+    """Remove everything that the last update drew."""
+    for axes in all_axes:
+        for artist in [*axes.images, *axes.collections, *axes.patches, *axes.lines, *axes.texts]:
+            artist.remove()
+        axes.containers.clear()

@@ -1,0 +1,289 @@
+# ---
+# jupyter:
+#   jupytext:
+#     formats: ipynb,py:percent
+#     notebook_metadata_filter: kernelspec,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # 00 · Start here
+#
+# You stand beside an old well and drop a stone into the dark. Two seconds later, as near as you can
+# tell, you hear the splash. **How deep is the well, and how sure are you?**
+#
+# Much of Earth science has this shape. We want to know about a place that we cannot visit, and we
+# must work from what reaches the surface: an echo, a water level, a temperature. This course
+# teaches one way of reasoning that serves for all of them. You need basic Python and a first course
+# in probability.
+#
+# In this lesson you will learn
+#
+# - what an inverse problem is;
+# - how to run a lesson, and that your installation works;
+# - how the explorers and the exercises work;
+# - where the course goes.
+
+# %% [markdown]
+# ## Running a lesson
+#
+# A lesson is a notebook: a column of **cells**, some of text and some of code. Click on the code
+# cell below and press **Shift+Enter**. That runs it and moves on to the next. While a cell is at
+# work, `[*]` stands beside it.
+
+# %%
+import numpy as np
+
+import earthbayes as eb
+from earthbayes import explorers, plots
+from earthbayes.exercises import lesson00 as check
+
+plots.use_style()
+
+# %% [markdown]
+# That cell loads the course's library, and shows nothing if all is well. Later cells use what
+# earlier ones have made, so run them in order.
+#
+# Change whatever you like. If you get into a tangle, choose *Kernel ▸ Restart Kernel and Run All
+# Cells*. The **kernel** is the Python process behind the notebook, and restarting it wipes its
+# memory but keeps your edits.
+
+# %% [markdown]
+# ## Does everything work?
+#
+# The next cell invents a patch of ground, pumps water from a well in the middle, and works out the
+# water level everywhere. **The first use on a computer takes a few seconds longer**, because the
+# fast parts of the library are being compiled into machine code. The result is kept for next time.
+
+# %%
+image = eb.read_training_image("../data/channels.gslib")
+ground = eb.TrainingImagePrior(image, shape=(100, 100)).sample(1, seed=22)[0]
+aquifer = eb.Aquifer.standard()
+
+assert np.isfinite(aquifer.heads(ground)).all()
+print("EarthBayes is working.")
+plots.flow(aquifer, ground)
+
+# %% [markdown]
+# If you see that message and two maps, you are ready. On the left are channels of sand in clay,
+# with nine wells. On the right is the water level, or head, which falls from left to right and is
+# drawn down at the pump (the triangle). By lesson 10 you will go the other way, from the levels in
+# those nine wells back to the channels.
+
+# %% [markdown]
+# ## Forwards and backwards
+#
+# Back to the stone. If we knew the depth, school physics would give the time of the fall. Leaving
+# out the air, and the time that the sound takes to come back,
+#
+# $$\text{time} = \sqrt{2 \times \text{depth} \,/\, 9.81},$$
+#
+# in seconds and metres. The thing that we want to know is called the **model**, $m$. Here it is one
+# number, the depth. What we measure is the **data**, $d$. The rule that predicts the data from a
+# model is the **forward model**, $g(m)$.
+
+
+# %%
+def fall_time(depths):
+    return np.sqrt(2 * depths / 9.81)
+
+
+for depth in 16, 20, 24:
+    print(f"A well of {depth} m gives a fall of {fall_time(depth):.1f} s.")
+
+# %% [markdown]
+# Going from the model to the data is the forward problem, and it has one answer. Going from the
+# data to the model is the **inverse problem**, and it seldom has only one. If your timing may be
+# out by 0.2 s, then all three of these wells could have given your reading. To name one depth would
+# claim more than you know.
+#
+# So we answer with probabilities, in three steps.
+#
+# 1. The **prior** says what was plausible before the measurement. Suppose that wells in this
+#    district are between 5 and 50 m deep, with no depth favoured.
+# 2. The **likelihood** says how well each depth accounts for the reading, allowing for its error.
+# 3. **Bayes' rule** multiplies the two. The result is the **posterior**: what is plausible now.
+#
+# The next lesson explains these properly. For now, let the library do the work.
+
+# %%
+prior = eb.Uniform(5, 50)
+likelihood = eb.GaussianLikelihood([2.0], sd=0.2)
+posterior = eb.grid_posterior(eb.Problem(prior, fall_time, likelihood))
+
+low, high = posterior.interval(0.9)[0]
+print(f"With a probability of 90%, the depth is between {low:.0f} and {high:.0f} m.")
+
+# %% [markdown]
+# ## Explorers
+#
+# An **explorer** is a figure with controls. Run the cell, then drag a slider, or click it and use
+# the arrow keys. Always predict first: with the same error on the stopwatch, is the depth of a deep
+# well known better than that of a shallow one, or worse?
+
+# %%
+explorers.stone_in_well(prior, fall_time)
+
+# %% [markdown]
+# On the left, the plausible depths are those at which the black curve runs through the orange band.
+# On the right, the flat blue prior has become a green posterior; its title gives the mean and the
+# standard deviation. These three colours keep their meanings throughout the course.
+#
+# Move the reading from 1.4 to 2.6 s, and the posterior widens. The curve is flatter there, so more
+# depths fit inside the band. Then raise the error to 1 s. The posterior sinks back towards the
+# prior, since a poor measurement teaches little.
+#
+# Until you run its cell, an explorer is only a stored picture. And **if you save a notebook and
+# open it another day, you may see "model not found"** where each explorer was. Nothing is broken or
+# lost, and the message is not about your Earth model. Run the cells again from the top, and the
+# explorers come back.
+
+# %% [markdown]
+# ## Exercises
+#
+# Each exercise asks for a short function. A **check** then tries your function on a few cases and
+# tells you how it went. Here is a wrong answer to the first exercise, to show what happens.
+
+
+# %%
+def hasty_answer(time):
+    return 9.81 * time**2
+
+
+check.depth_of_well(hasty_answer)
+
+# %% [markdown]
+# The check gives the case that it tried, the result that it expected and yours. If it recognises
+# the slip, it names that too. There are three verdicts: ✎ not attempted, ✗ not quite and ✓ correct.
+# Nothing is recorded, so try as often as you like. A solution is folded away under each exercise;
+# click on it once you have had a go.
+
+# %% [markdown]
+# ### 1. A first check
+#
+# A stone falls $9.81\,t^2 / 2$ metres in $t$ seconds. Run the cell as it stands. Then replace the
+# `...` with that formula, and run it again.
+
+
+# %% tags=["exercise"]
+def depth_of_well(time):
+    return ...
+
+
+check.depth_of_well(depth_of_well)
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# def depth_of_well(time):
+#     return 9.81 * time**2 / 2
+# ```
+#
+# Python writes a power as `**`. The sign `^` means something else.
+#
+# </details>
+
+# %% [markdown]
+# ### 2. Many models at once
+#
+# Given an array of `predicted` times, return how far each lies above the `reading`, in units of the
+# `error`. Those below it should come out negative. When you have it right, misspell a name on
+# purpose, and see what the check says.
+
+
+# %% tags=["exercise"]
+def scaled_misfits(predicted, reading, error):
+    return ...
+
+
+check.scaled_misfits(scaled_misfits)
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# def scaled_misfits(predicted, reading, error):
+#     return (predicted - reading) / error
+# ```
+#
+# Arithmetic on an array applies to every element, so no loop is needed.
+#
+# </details>
+
+# %% [markdown]
+# ### 3. Will the rope reach?
+#
+# The array `depths` holds equally plausible depths of the well. Return the probability, from 0 to
+# 1, that a rope of length `rope` is too short. As a hint, `depths > rope` is an array of `True` and
+# `False`, which NumPy counts as 1 and 0.
+
+
+# %% tags=["exercise"]
+def chance_too_short(depths, rope):
+    return ...
+
+
+check.chance_too_short(chance_too_short)
+
+# %% [markdown]
+# <details><summary>Solution</summary>
+#
+# ```python
+# def chance_too_short(depths, rope):
+#     return np.mean(depths > rope)
+# ```
+#
+# The mean of ones and zeros is the share of ones. No single best depth could have answered this
+# question.
+#
+# </details>
+
+# %% [markdown]
+# ## The map of the course
+#
+# Lessons 01 to 03 lay the foundations. Lessons 04 to 07 take problems with so few unknowns that we
+# can compute the whole posterior and look at it. Lessons 08 to 11 take one with 10,000 unknowns,
+# where we must draw samples instead. If groundwater is what you came for, you can go from 01
+# straight to 08.
+#
+# | Lesson | The question |
+# |:--|:--|
+# | [00 · Start here](00_start_here.ipynb) | What is an inverse problem? |
+# | [01 · Bayes' rule on a table](01_bayes_table.ipynb) | How does a measurement change what we believe? |
+# | [02 · Conjunction of information](02_conjunction.ipynb) | What if the theory is uncertain too? |
+# | [03 · The linear Gaussian case](03_linear_gaussian.ipynb) | When is there a formula for the answer? |
+# | [04 · A damped oscillator](04_oscillator.ipynb) | What does a nonlinear model do to the posterior? |
+# | [05 · Lorenz, one unknown](05_lorenz_one_unknown.ipynb) | How do readings of a chaotic system add up? |
+# | [06 · Lorenz, three unknowns](06_lorenz_three_unknowns.ipynb) | What do model error and a Gaussian short cut cost? |
+# | [07 · Estimating the state](07_state_estimation.ipynb) | How do we follow a system as it moves? |
+# | [08 · A prior made of pictures](08_training_images.ipynb) | How can geology become a prior? |
+# | [09 · The pumping test](09_pumping_test.ipynb) | What can nine water levels see? |
+# | [10 · Rejection sampling](10_rejection_sampling.ipynb) | Where is the sand, and how sure are we? |
+# | [11 · Metropolis sampling](11_metropolis_sampling.ipynb) | Can we have the same answer for less work? |
+
+# %% [markdown]
+# ## What to remember
+#
+# - A forward model goes from the Earth to the data. An inverse problem goes back, and its answer is
+#   a posterior: many models, each with its probability.
+# - Run the cells in order. When in doubt, or when an explorer is missing, restart and run them all.
+# - Predict before you move a slider, and try before you unfold a solution.
+
+# %% [markdown]
+# ## Sources
+#
+# The course follows two sources. Lessons 01 and 08 to 11 build on J. Caers, *Modeling Uncertainty
+# in the Earth Sciences* (2011), section 7.4, which we call "the book". Lessons 02 to 07 build on T.
+# Vukicevic and D. Posselt, *Analysis of the impact of model nonlinearities in inverse problem
+# solving*, which we call "the slides". You need neither to follow the lessons. The stone and the
+# well are ours.
+#
+# Next: [01 · Bayes' rule on a table](01_bayes_table.ipynb)
