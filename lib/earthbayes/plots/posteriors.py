@@ -43,9 +43,13 @@ def densities(
             draw_density(axes, line, colour, label=label, linestyle=dashes)
         mark_truth(axes, truth)
         axes.set(title=title, xlabel=symbol(line.names[0]), ylabel="density")
+        axes.margins(x=0.005)  # a curve that stopped short would seem to fall to zero
         axes.label_outer()
-    for spare in all_axes[len(panels) :]:
-        spare.set_axis_off()
+    for spare in range(len(panels), len(all_axes)):
+        all_axes[spare].set_axis_off()
+        above = all_axes[spare - columns]
+        above.set_xlabel(all_axes[len(panels) - 1].get_xlabel())
+        above.tick_params(labelbottom=True)
     all_axes[0].set(xlim=limits, ylim=(0, None))
     _legend(figure, all_axes[0])
     return figure
@@ -69,9 +73,11 @@ def corner(
     ranges = np.array([each.interval(0.998) for each in posteriors.values()])
     limits = np.column_stack([ranges[..., 0].min(axis=0), ranges[..., 1].max(axis=0)])
     limits += 0.05 * np.diff(limits) * [-1, 1]
-    for (label, each), colour, dashes in zip(posteriors.items(), cycle(colours), cycle(_DASHES)):
+    looks = list(zip(posteriors.items(), cycle(colours), cycle(_DASHES)))
+    for (label, each), colour, dashes in looks:
         for k in range(size):
             draw_density(grid[k, k], each.marginal(k), colour, label=label, linestyle=dashes)
+    for (_, each), colour, dashes in reversed(looks):  # the first is drawn on top
         for across, up in combinations(range(size), 2):
             draw_regions(grid[up, across], each.marginal(across, up), colour, dashes)
     for k in range(size):
