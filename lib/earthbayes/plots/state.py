@@ -1,0 +1,110 @@
+"""Lorenz's state as a cloud in the x-z plane beside its Gaussian, and studies over many seeds."""
+
+from collections.abc import Mapping
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.lines import Line2D
+
+from earthbayes.exact.filters import StateCloud
+from earthbayes.plots.style import LIKELIHOOD, OTHER, POSTERIOR, PRIOR, TRUTH, Figure
+from earthbayes.priors.parametric import Gaussian
+
+_DOTS = 2_000
+_RADIUS = np.sqrt(-2 * np.log(0.1))  # of the circle that holds 90% of a standard normal
+
+
+def forecast_clouds(states: Mapping[float, np.ndarray]) -> Figure:
+    """Draw {time: equally probable states} on shared scales, each with its Gaussian."""
+    figure, all_axes = _panels([f"t = {time:g}" for time in states])
+    for axes, (time, points) in zip(all_axes, states.items(), strict=True):
+        cloud = StateCloud(time, points, np.full(len(points), 1 / len(points)))
+        draw_state(axes, cloud, cloud.gaussian(), PRIOR)
+    state_legend(figure, {"states": PRIOR}, truth=False)
+    return figure
+
+
+def state_clouds(
+    panels: Mapping[str, tuple[StateCloud, Gaussian]], truths: np.ndarray, readings: np.ndarray
+) -> Figure:
+    """Draw {title: (full analysis, Gaussian analysis)}, with each true state and reading of x."""
+    figure, all_axes = _panels(list(panels))
+    for axes, shown, truth, reading in zip(
+        all_axes, panels.values(), truths, readings, strict=True
+    ):
+        draw_state(axes, *shown, POSTERIOR, truth, reading)
+    state_legend(figure, {"full pdf": POSTERIOR})
+    return figure
+
+
+def study_curves(table: pd.DataFrame, study: str, panels: Mapping[str, str], xlabel: str) -> Figure:
+    """Draw each case of a study against its level, with standard errors, for {measure: label}."""
+    figure = Figure(3.6)
+    all_axes = figure.panels(1, len(panels))
+    for axes, (measure, label) in zip(all_axes, panels.items(), strict=True):
+        rows = table[(table.study == study) & (table.measure == measure)]
+        looks = cycle([("o-", TRUTH), ("s-", OTHER), ("o--", TRUTH), ("s--", OTHER)])
+        for (case, line), (marks, colour) in zip(
+            rows.groupby("case", sort=False), looks, strict=False
+        ):
+            axes.errorbar(
+                line.level,
+                line.value,
+                line.standard_error,
+                fmt=marks,
+                color=colour,
+                label=case,
+                markersize=5,
+                linewidth=1.5,
+            )
+        top = max(1, (rows.value + rows.standard_error).max())
+        axes.set(xlabel=xlabel, ylabel=label, ylim=(-0.04 * top, 1.04 * top))
+        axes.set_xticks(rows.level.unique(), [f"{level:g}" for level in rows.level.unique()])
+    handles, labels = all_axes[0].get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside upper center", ncols=len(labels), handlelength=3)
+    return figure
+
+
+def draw_state(
+    axes: Any,
+    cloud: StateCloud,
+    gaussian: Gaussian,
+    colour: str,
+    truth: np.ndarray | None = None,
+    reading: float | None = None,
+) -> None:
+    """Draw equally probable points of a cloud, and a Gaussian's mean and 90% ellipse."""
+    chosen = np.random.default_rng(0).choice(len(cloud.weights), _DOTS, p=cloud.weights)
+    axes.plot(*cloud.states[chosen, ::2].T, ".", color=colour, markersize=3, alpha=0.35, mew=0)
+    angles = np.linspace(0, 2 * np.pi, 100)
+    root = np.linalg.cholesky(gaussian.covariance[::2, ::2])
+    ellipse = gaussian.mean[::2, None] + _RADIUS * root @ [np.cos(angles), np.sin(angles)]
+    axes.plot(*ellipse, "--", color=OTHER)
+    axes.plot(*gaussian.mean[::2], "o", color=OTHER)
+    if truth is not None:
+        axes.plot(*truth[::2], "+", color=TRUTH, markersize=11, mew=1.5)
+    if reading is not None:
+        axes.axvline(reading, color=LIKELIHOOD, linewidth=1.2, zorder=1)
+
+
+def state_legend(figure: Figure, clouds: Mapping[str, str], *, truth: bool = True) -> None:
+    """Explain the marks of `draw_state`, given {label: colour}; `truth` adds the reading too."""
+    marks = {label: Line2D([], [], ls="", marker=".", color=c) for label, c in clouds.items()}
+    marks["Gaussian: mean, 90% region"] = Line2D([], [], ls="--", marker="o", color=OTHER)
+    if truth:
+        marks["truth"] = Line2D([], [], ls="", marker="+", color=TRUTH, markersize=11, mew=1.5)
+        marks["reading of $x$"] = Line2D([], [], color=LIKELIHOOD, linewidth=1.2)
+    figure.legend(
+        marks.values(), marks, loc="outside upper center", ncols=len(marks), columnspacing=1.2
+    )
+
+
+def _panels(titles: list[str]) -> tuple[Figure, list[Any]]:
+    figure = Figure(4.0)
+    all_axes = figure.panels(1, len(titles), sharex=True, sharey=True)
+    for axes, title in zip(all_axes, titles, strict=True):
+        axes.set(title=title, xlabel="$x$", ylabel="$z$")
+        axes.label_outer()
+    return figure, all_axes
