@@ -40,7 +40,6 @@ import numpy as np
 
 import earthbayes as eb
 from earthbayes import explorers, plots
-from earthbayes.exact.density import GridDensity
 from earthbayes.exercises import lesson05 as check
 from earthbayes.experiments import nonlinear
 
@@ -184,7 +183,7 @@ plots.densities({f"Up to $t$ = {t}": each for t, each in zip(times, so_far, stri
 # Is it also Gaussian? We lay over it the Gaussian with the same mean and standard deviation.
 
 # %%
-bell = GridDensity(posterior.axes, posterior.gaussian().log_density(values), posterior.names)
+bell = eb.GridDensity(posterior.axes, posterior.gaussian().log_density(values), posterior.names)
 print(f"mean {posterior.mean()[0]:.2f}, standard deviation {posterior.std()[0]:.2f}")
 print(f"mode {posterior.modes()[0].location:.2f}, skewness {posterior.skewness()[0]:.2f}")
 plots.densities({"": {"posterior": posterior, "Gaussian": bell}}, truth=10, limits=(8, 12.5))

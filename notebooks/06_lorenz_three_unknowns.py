@@ -39,7 +39,6 @@ import numpy as np
 
 import earthbayes as eb
 from earthbayes import explorers, plots
-from earthbayes.exact.density import GridDensity
 from earthbayes.exercises import lesson06 as check
 from earthbayes.experiments import nonlinear
 
@@ -54,7 +53,7 @@ plots.use_style()
 # of 0.1.
 #
 # We cut each side of the box into 101 cells, run the model at the centre of every cell, and add up
-# the log-likelihoods of the readings. `GridDensity` normalises the result, and gives us its
+# the log-likelihoods of the readings. `eb.GridDensity` normalises the result, and gives us its
 # summaries.
 
 
@@ -70,7 +69,7 @@ def full_update(grid, readings, model_sd=0.1):
     axes, predictions, names = grid
     squares = sum((predictions[:, k] - reading) ** 2 for k, reading in enumerate(readings))
     log_p = -squares / (2 * (0.25**2 + model_sd**2))
-    return GridDensity(axes, log_p.reshape([len(axis) for axis in axes]), names)
+    return eb.GridDensity(axes, log_p.reshape([len(axis) for axis in axes]), names)
 
 
 coefficients = nonlinear.LORENZ_COEFFICIENTS
@@ -174,7 +173,7 @@ def gaussian_update(grid, readings, model_sd=0.1):
             covariance = (weights * offsets) @ offsets.T / weights.sum()
             log_p = -0.5 * np.sum(offsets * (np.linalg.inv(covariance) @ offsets), axis=0)
         log_p -= (predictions[:, k] - reading) ** 2 / (2 * (0.25**2 + model_sd**2))
-    return GridDensity(axes, log_p.reshape([len(axis) for axis in axes]), names)
+    return eb.GridDensity(axes, log_p.reshape([len(axis) for axis in axes]), names)
 
 
 ours = gaussian_update(start_grid, start_readings)

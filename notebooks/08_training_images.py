@@ -33,6 +33,8 @@
 # This lesson begins the second half of the course, in which the unknown is a whole map.
 
 # %%
+from itertools import product
+
 import numpy as np
 
 import earthbayes as eb
@@ -95,7 +97,10 @@ for a, b in [(0, 0), (0, 1), (1, 0), (1, 1)]:
 # match. To decide a cell, we take a random number between 0 and 1, and make the cell sand if that
 # number is below the probability.
 #
-# Here is the whole method. To keep it quick, we use cells of 3 m.
+# Here is the whole method. To keep it quick, we use cells of 3 m. We fill the map column by column,
+# so the cells already drawn lie to the left, or straight below. The list `earlier` holds their
+# offsets, up to five cells away. We search only those places in the picture that have room for all
+# these neighbours.
 
 # %%
 earlier = [(dy, dx) for dx in range(-5, 1) for dy in range(-5, 6) if dx < 0 or dy < 0]
@@ -105,7 +110,7 @@ earlier.sort(key=lambda offset: np.hypot(*offset))  # nearest first
 def simulate(picture, noise, neighbours):
     model = np.zeros(noise.shape, int)
     everywhere = np.mgrid[5 : picture.shape[0] - 5, 5 : picture.shape[1]].reshape(2, -1)
-    for x, y in np.ndindex(noise.shape[::-1]):  # up each column, from left to right
+    for x, y in product(range(noise.shape[1]), range(noise.shape[0])):  # up each column in turn
         rows, columns = everywhere  # the places in the picture that still match
         for dy, dx in earlier[:neighbours]:
             if 0 <= y + dy < len(model) and x + dx >= 0:
@@ -147,6 +152,7 @@ plots.maps(attempts, size=(102, 102))
 # Does it draw the same geology as our function? We compare the share of sand, and the **spanning
 # share**: the fraction of a map's sand that belongs to bodies joining its left and right edges.
 # That is the sand through which water can cross the site.
+
 
 # %%
 def describe(name, maps):
@@ -260,13 +266,15 @@ print(f"Filtering kept {agree.sum():,} of {len(models):,} maps.")
 for name in ["Ignoring them", "Simulated with them"]:
     difference = probability[name] - probability["Filtered (exact)"]
     print(f"{name}: {np.sqrt(np.mean(difference**2)):.3f} from the filtered map (root mean square)")
+luck = np.sqrt(0.3 * 0.7 * (1 / agree.sum() + 1 / 2_000))
+print(f"Two exact samples of these sizes would differ by about {luck:.3f}.")
 plots.maps(probability, plots.PROBABILITY, boreholes=boreholes)
 
 # %% [markdown]
 # Red squares found sand and the white one clay. Without them the map is flat: the prior knows the
-# style of the channels and nothing about their position. With them, the simulated map comes within
-# 0.04 of the exact one. That is close, but it is not exact, and lesson 11 shows how so small an
-# error can build up.
+# style of the channels and nothing about their position. With them, the simulated map differs from
+# the exact one by 0.025, against the 0.016 that sampling alone would explain. So the simulator is
+# close, but it is not exact, and lesson 11 shows how so small an error can build up.
 #
 # The slow way deserves a second look, too. *Draw from the prior, and keep what agrees with the
 # data* is Bayes' rule at its plainest. It is the whole of lesson 10.
@@ -282,6 +290,7 @@ plots.maps(probability, plots.PROBABILITY, boreholes=boreholes)
 #
 # Return the probability that a cell of `picture` is sand, given that the cells `gap` columns to its
 # left and to its right are both sand. Then try it on `image`, with gaps of 2 and 20.
+
 
 # %% tags=["exercise"]
 def sand_between(picture, gap):
@@ -310,6 +319,7 @@ check.sand_between(sand_between)
 # The code above counted unequal cells, which works only for 0 and 1. Return $\gamma$ along x, for a
 # 2-D array of any real numbers and a distance of `lag` columns.
 
+
 # %% tags=["exercise"]
 def variogram_x(field, lag):
     return ...
@@ -337,6 +347,7 @@ check.variogram_x(variogram_x)
 # Given a stack of maps and a list of `(row, column, facies)`, return the map of the probability of
 # sand among those maps that agree with every borehole.
 
+
 # %% tags=["exercise"]
 def filtered_probability(maps, boreholes):
     return ...
@@ -363,6 +374,7 @@ check.filtered_probability(filtered_probability)
 # Filtering is exact, so why not always use it? Suppose that the boreholes are far enough apart to
 # be independent, and that a cell is sand with probability `share`. If `sand` of them found sand and
 # `clay` found clay, how many maps must you draw, on average, for each one that you keep?
+
 
 # %% tags=["exercise"]
 def draws_per_map(share, sand, clay):

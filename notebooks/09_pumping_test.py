@@ -89,6 +89,7 @@ print(f"flow: {1000 * flow:.3f} L/s, against {1000 * 1e-2 / 4:.1f} L/s with sand
 # and another on the right holds the last at 0 m. No water crosses the top or bottom of the map.
 # That makes one linear equation for each cell, and NumPy can solve them:
 
+
 # %%
 def solve_heads(k, well, rate):
     index = np.arange(k.size).reshape(k.shape)
@@ -257,6 +258,7 @@ plots.maps({"The truth": truth} | closest, aquifer=aquifer)
 # Water crosses layers of equal thickness, one after another, with conductivities `k`. Return the
 # one conductivity that, given to every layer, would let the same flow through.
 
+
 # %% tags=["exercise"]
 def series_conductivity(k):
     return ...
@@ -283,6 +285,7 @@ check.series_conductivity(series_conductivity)
 # You are given a head map, a conductivity map and a cell away from the edge. With cubes of 1 m,
 # return the net flow *into* that cell from its four neighbours, in m³/s. Then try it on `heads` and
 # `k`, in the pumped cell and in any other.
+
 
 # %% tags=["exercise"]
 def net_inflow(heads, k, row, column):
@@ -313,6 +316,7 @@ check.net_inflow(net_inflow)
 # You have the heads with the pump off, `resting`, and with the pump at `rate`, `pumped`. Return the
 # heads at `new_rate`. Look at where $Q_i$ stands in the balance equation.
 
+
 # %% tags=["exercise"]
 def heads_at(resting, pumped, rate, new_rate):
     return ...
@@ -339,6 +343,7 @@ check.heads_at(heads_at)
 # ### 4. Score many models at once
 #
 # `predictions` has one row of heads for each model. Return the RMSE of each row against `observed`.
+
 
 # %% tags=["exercise"]
 def rmse(predictions, observed):

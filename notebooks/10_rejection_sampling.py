@@ -100,7 +100,8 @@ eb.rejection(strict, evaluations=3_000, seed=1)
 # There is a trap here. The RMSE hides a factor of $1/9$, so the exponent is
 # $-\sum_k (g_k - d_k)^2 / \big(2\,(3\sigma)^2\big)$. The book's $\sigma$ of 0.03 m therefore means
 # an independent error of $3\sigma$ = **0.09 m on each head**, and that is the number the library
-# asks for.
+# asks for. It is far more than the error of reading a gauge. Think of it as an allowance for all
+# that the forward model leaves out; we keep it so as to follow the book, and shall vary it later.
 
 # %%
 likelihood = eb.GaussianLikelihood(observed, sd=0.09)
@@ -131,6 +132,7 @@ plots.likelihood_curve(0.03, misfits)
 # kept models are independent of each other. We never even needed a value for $P(\mathbf m)$.
 #
 # To see it work on a few thousand models, we loosen $\sigma$ to 0.15 m for a moment.
+
 
 # %%
 def reject(models, sigma, rng):
@@ -164,7 +166,8 @@ posterior = eb.rejection(problem, evaluations=100_000, seed=1)
 posterior
 
 # %% [markdown]
-# The **evidence** in the last line is the average likelihood of all the models tried. It measures
+# The last line gives the logarithm of the **evidence**, which is the average of $L$ over all the
+# models tried. ($L$ is a density, so unlike $L / P_{\max}$ it can exceed 1.) The evidence measures
 # how well the prior as a whole predicts the data, and is of use when priors are compared.
 #
 # The count is not far from the book's 150, but that is no discovery. We do not have the book's true
@@ -243,11 +246,12 @@ compared = {"Your run": posterior.probability(1), "The long run": reference.prob
 plots.maps(compared | {"The truth": truth}, plots.PROBABILITY, aquifer=aquifer)
 
 # %% [markdown]
-# The posterior has found the channel through the pump and the clay beside it, and it suspects the
-# channels above and below, at about even odds. It cannot tell that the middle channel slopes, or
-# that it forks at the left edge. That is as it should be: where the readings say little, the
-# probability stays near the prior's 0.3. Notice too that the probability map is far smoother than
-# any aquifer. It is a summary, and must never be fed to the flow model as if it were a model.
+# The posterior has found the channel through the pump and the clay beside it, and it gives the
+# lower channel about even odds. It expects an upper one too, but puts it too far down. It cannot
+# tell that the middle channel slopes, or that it forks at the left edge. That is as it should be:
+# where the readings say little, the probability stays near the prior's 0.3. Notice too that the
+# probability map is far smoother than any aquifer. It is a summary, and must never be fed to the
+# flow model as if it were a model.
 
 # %% [markdown]
 # ## The price of precision
@@ -286,6 +290,7 @@ for sigma, share in zip(reference.sigmas, reference.acceptances, strict=True):
 # Return $L / P_{\max}$ for one model, given the array of its errors $g_k - d_k$ and the standard
 # deviation `sd` of *each* reading. There may be any number of readings.
 
+
 # %% tags=["exercise"]
 def chance_of_acceptance(errors, sd):
     return ...
@@ -312,6 +317,7 @@ check.chance_of_acceptance(chance_of_acceptance)
 # A small problem lets you see the method exactly. `prior_probabilities` and `likelihoods` have one
 # entry for each possible model. With $P_{\max}$ set to the largest of the likelihoods, return the
 # share of all trials that rejection accepts.
+
 
 # %% tags=["exercise"]
 def acceptance_rate(prior_probabilities, likelihoods):
@@ -341,6 +347,7 @@ check.acceptance_rate(acceptance_rate)
 # `posterior.models`, with `(25, 20)` and `(25, 26)`, and compare with the product of the two cells'
 # probabilities.
 
+
 # %% tags=["exercise"]
 def both_in_sand(models, a, b):
     return ...
@@ -368,6 +375,7 @@ check.both_in_sand(both_in_sand)
 # A model with a 10% chance is usually thrown away. Keep it instead, and let it count for a tenth.
 # Given a stack of prior `models` and their `chances`, return the weighted probability of sand in
 # each cell.
+
 
 # %% tags=["exercise"]
 def weighted_probability(models, chances):

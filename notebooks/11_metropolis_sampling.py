@@ -70,13 +70,15 @@ reference = pumping_test.load_reference("../data")  # its posterior, from a mill
 # ## Change the noise, not the map
 #
 # Lesson 08 gave us the key. The prior is a fixed recipe that turns a list of uniform random
-# numbers, the **noise**, into a map, one number for each cell. Replace some of those numbers with
-# fresh ones, and the list is every bit as uniform as before. So the map that it makes is every bit
-# as good a draw from the prior, whatever the recipe may be.
+# numbers, the **noise**, into a map, one number for each cell of the map and of a hidden margin
+# around it. Replace some of those numbers with fresh ones, and the list is every bit as uniform as
+# before. So the map that it makes is every bit as good a draw from the prior, whatever the recipe
+# may be.
 #
 # Here is a complete sampler. Half of its proposals redraw all the noise, and half redraw only the
 # numbers of a band 20 m wide. We work with logarithms, because likelihoods can be too small for a
 # computer to hold.
+
 
 # %%
 def walk(likelihood, steps, rng):
@@ -136,8 +138,9 @@ short = eb.metropolis(problem, evaluations=8_108, seed=1)
 short
 
 # %% [markdown]
-# It hands back thousands of models, and a warning. To see why, follow one quantity along a few of
-# the chains.
+# Neighbouring steps are much alike, so to save memory the library keeps only every few of them,
+# evenly spaced. It still hands back thousands of models, and a warning. To see why, follow one
+# quantity along a few of the chains.
 
 # %%
 plots.traces(short, short.predictions[:, 3], "head in W4 (m)")
@@ -254,11 +257,12 @@ plots.drift(drift)
 
 # %% [markdown]
 # The bands show two standard errors. When the noise is changed, both measures only wander about
-# their starting values. Resimulation loses a little sand and, far more plainly, breaks the
-# channels, as each step's small error is handed on to the next. With the data switched on, such a
-# chain would still fit the heads, and its R-hat could be perfect. It would have converged to the
-# posterior of a prior that nobody chose. How far it drifts depends on the simulator, so run this
-# test on yours: `problem.without_data()` switches the data off for any sampler.
+# their starting values. With resimulation, the share of sand is hard to tell from that, but the
+# channels plainly break, as each step's small error is handed on to the next. With the data
+# switched on, such a chain would still fit the heads, and its R-hat could be perfect. It would have
+# converged to the posterior of a prior that nobody chose. How far it drifts depends on the
+# simulator, so run this test on yours: `problem.without_data()` switches the data off for any
+# sampler.
 
 # %% [markdown]
 # ## Exercises
@@ -268,6 +272,7 @@ plots.drift(drift)
 #
 # Return the probability of moving from a model with log-likelihood `old` to one with log-likelihood
 # `new`. Make sure that it works for values such as −2000, where `np.exp` gives zero.
+
 
 # %% tags=["exercise"]
 def move_probability(old, new):
@@ -293,6 +298,7 @@ check.move_probability(move_probability)
 #
 # A walker begins at the number `start`. At each step it is offered the next of `proposals`, and
 # `accepted` says whether it moved. Return the mean of its position after each step.
+
 
 # %% tags=["exercise"]
 def chain_mean(start, proposals, accepted):
@@ -329,6 +335,7 @@ check.chain_mean(chain_mean)
 #
 # Then try it on `short.by_chain(short.predictions[:, 3])`, and on the same for `posterior`.
 
+
 # %% tags=["exercise"]
 def r_hat(chains):
     return ...
@@ -358,6 +365,7 @@ check.r_hat(r_hat)
 # Instead of redrawing the noise, we could nudge it. Add `shift`, an array of numbers between −1 and
 # 1, to the array `noise`, and bring the results back between 0 and 1. Do it so that uniform noise
 # stays uniform, and so that a small shift is a small change.
+
 
 # %% tags=["exercise"]
 def nudge(noise, shift):

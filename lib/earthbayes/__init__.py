@@ -6,6 +6,7 @@ Figures, explorers and exercises are in the subpackages `plots`, `explorers` and
 
 from earthbayes.ensemble import Ensemble
 from earthbayes.exact.conjunction import conjunction, conjunction_by_sampling
+from earthbayes.exact.density import GridDensity
 from earthbayes.exact.filters import full_filter, gaussian_filter
 from earthbayes.exact.grid import GridPosterior, grid_posterior
 from earthbayes.exact.linear import LinearGaussian
@@ -46,6 +47,7 @@ __all__ = [
     "GaussianFieldPrior",
     "GaussianLikelihood",
     "GaussianVariogram",
+    "GridDensity",
     "GridPosterior",
     "Likelihood",
     "LinearGaussian",

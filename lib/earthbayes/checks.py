@@ -165,8 +165,19 @@ def grid_shape(shape: Any, most_cells: int = MAX_CELLS) -> tuple[int, int]:
     return rows, columns
 
 
+def not_map_coordinates(name: str, values: Any) -> None:
+    """Refuse a table with named columns unless they begin with row and column, in that order."""
+    columns = [str(column).strip().lower() for column in getattr(values, "columns", [])]
+    if columns and columns[:2] != ["row", "column"]:
+        raise ValueError(
+            f"The columns of {name} are {columns}, but must begin with 'row' (along y) and "
+            "'column' (along x), both counted in cells. Rename and reorder them."
+        )
+
+
 def cells(name: str, values: Any, shape: tuple[int, int]) -> np.ndarray:
     """Return an (n, 2) array of (row, column) pairs that all lie on the grid."""
+    not_map_coordinates(name, values)
     array = whole_numbers(f"The rows and columns of {name}", values)
     if array.size == 0:
         return array.reshape(0, 2)

@@ -48,6 +48,7 @@ def test_a_change_of_variable_changes_nothing_if_the_homogeneous_pdf_goes_along(
         ({"theory": lambda m: stats.norm(2 * m, 0.003)}, "too fast for the nodes of y"),
         ({"m": np.linspace(-3, 5, 15)}, "too fast for the nodes of m"),
         ({"y": np.linspace(1, 2, 50)}, "past the ends of y"),
+        ({"m": np.linspace(-3, 1, 201)}, "past the ends of m"),
         ({"y": Y[::-1]}, "rising"),
         ({"prior": stats.uniform(10, 1)}, "contradict"),
         ({"prior": np.sin}, "not negative"),

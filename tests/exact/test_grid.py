@@ -109,12 +109,30 @@ def test_a_users_likelihood_is_refined_too():
     assert (grid.mean(), grid.std()) == pytest.approx((0.3, 2**0.5 * 1e-6), rel=0.01)
 
 
+def test_a_spike_against_the_priors_limit_is_resolved():
+    prior = eb.SciPyPrior(stats.lognorm(2.3, scale=1e-4))
+    grid = eb.grid_posterior(eb.Problem(prior, np.log, eb.GaussianLikelihood([np.log(1e-4)], 3)))
+    exact = stats.lognorm((2.3**-2 + 3**-2) ** -0.5, scale=1e-4)
+    assert grid.mean() == pytest.approx(exact.mean(), rel=0.03)
+    np.testing.assert_allclose(grid.interval(0.9)[0], exact.interval(0.9), rtol=0.1)
+
+
 def test_a_coarse_start_ends_at_the_fine_grids_answer():
     for experiment in nonlinear.LORENZ_COEFFICIENTS, nonlinear.LORENZ_START:
         fine, coarse = (eb.grid_posterior(experiment.problem(), nodes) for nodes in (101, 11))
         np.testing.assert_allclose(coarse.std(), fine.std(), rtol=0.02)
         assert coarse.log_evidence == pytest.approx(fine.log_evidence, abs=0.02)
         assert [len(modes) for modes in coarse.modes().values()] == [1, 1, 1]
+
+
+def test_thin_tails_are_accepted_when_a_second_grid_agrees():
+    experiment = nonlinear.LORENZ_COEFFICIENTS
+    third = eb.grid_posterior(experiment.problem()).accumulate()[2]
+    weighted = experiment.prior.sample(8_000_000, seed=1)
+    likelihood = third.problem.likelihood
+    weights = np.exp(likelihood(experiment.forward(weighted)) - likelihood.log_max)
+    covariance = np.cov(weighted[weights > 1e-9].T, aweights=weights[weights > 1e-9])
+    np.testing.assert_allclose(third.std(), np.sqrt(np.diag(covariance)), rtol=0.08)
 
 
 def test_a_posterior_that_no_grid_resolves_is_refused():

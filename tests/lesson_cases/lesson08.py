@@ -7,7 +7,7 @@ EXPLORERS = {"borehole": lambda: explorers.borehole(pumping_test.load_prior(DATA
 SLIPS = {
     "sand_between": [
         ("centre[(left == 1) & (right == 1)]", "(centre * left * right)", "Divide by the number"),
-        ("[(left == 1) & (right == 1)]", "", "should be 0.6"),
+        ("[(left == 1) & (right == 1)]", "[left == 1]", "should be 0.6"),
         ("    left, centre", "    picture = picture.T\n    left, centre", "same row"),
         ("    left, centre", "    gap = 1\n    left, centre", "Use `gap`"),
     ],

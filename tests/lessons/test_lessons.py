@@ -69,5 +69,5 @@ def test_an_exercise_tells_unsolved_right_and_wrong_apart(lesson, name, stub, so
         verdict = mark(lesson, name, solution.replace(right, wrong))
         assert verdict.status is Status.WRONG
         assert advice in verdict.message
-    for nonsense in "1 / 0", "'seven'", "[1, [2]]", "np.ones((5, 7, 2))", "np.nan":
+    for nonsense in "1 / 0", "None", "'seven'", "[1, [2]]", "np.ones((5, 7, 2))", "np.nan":
         assert mark(lesson, name, f"def {name}(*_): return {nonsense}").status is Status.WRONG

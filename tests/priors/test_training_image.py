@@ -2,6 +2,7 @@ import pickle
 
 import joblib
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -149,6 +150,7 @@ def test_given_adds_to_the_hard_data_and_leaves_the_original(prior):
         ({"hard_data": [(1, 1, 0), (1, 1, 1)]}, r"conflict: cell \(1, 1\)"),
         ({"hard_data": [(10, 1, 0)]}, "off the grid"),
         ({"hard_data": [(1, -1, 0)]}, "off the grid"),
+        ({"hard_data": pd.DataFrame({"x": [1], "y": [2], "facies": [1]})}, "begin with 'row'"),
         ({"hard_data": [(1, 1)]}, r"\(row, column, facies\)"),
         ({"hard_data": [(1, 1, np.nan)]}, "finite"),
         ({"image": np.zeros((9, 9))}, "has 1"),

@@ -61,6 +61,20 @@ def test_chains_that_never_move_are_reported():
         eb.metropolis(LinearGaussian().problem, 5000, moves=[lambda noise, rng: None], seed=1)
 
 
+def test_a_prior_that_writes_into_its_noise_does_no_harm():
+    class Halved(eb.Prior):
+        noise_size = 1
+
+        def transform(self, noise):
+            noise *= 0.5
+            return noise
+
+    draws = eb.metropolis(
+        eb.Problem(Halved(), np.copy, eb.ExactMatch([0])).without_data(), 20_000, seed=1
+    )
+    assert share_agrees(draws.models < 0.25, 0.5, draws.ess)
+
+
 def test_no_impossible_model_is_returned():
     with pytest.warns(eb.SamplingWarning, match="found no possible model"):
         posterior = eb.metropolis(exact_table(), 8000, burn_in=0, seed=1)
@@ -93,6 +107,9 @@ def test_the_budget_is_kept_and_tuning_ends_with_burn_in(monkeypatch):
         ({"chains": 1}, "at least 2"),
         ({"burn_in": 500}, "share of the run"),
         ({"moves": []}, "at least one move"),
+        ({"moves": eb.Walk(0.1)}, "must list"),
+        ({"moves": [lambda noise, rng: 1 - noise]}, "in place"),
+        ({"moves": [lambda noise, rng: noise.fill(1.2)]}, "outside"),
     ],
 )
 def test_bad_settings_are_explained(arguments, message):

@@ -72,7 +72,7 @@ def conjunction(
 ) -> Conjunction:
     """Combine theory, observation and prior by quadrature on the nodes `m` and `y`.
 
-    The nodes must rise, but need not be evenly spaced. The prior is cut off at the ends of `m`.
+    The nodes must rise, but need not be evenly spaced. A prior given as a function ends with `m`.
     The homogeneous pdfs are constant unless given; for a positive scale such as a conductivity,
     it is 1 / x.
     """
@@ -86,7 +86,7 @@ def conjunction(
     p2 = np.outer(_density("prior", prior, ms), _density("observation", observation, ys))
     joint = p1 * p2 / (blank_m * blank_y)
     marginal = np.trapezoid(joint, ys)
-    total = _total(marginal, ms)
+    total = _total(marginal, ms, prior)
 
     # Mass in the outermost nodes means that more lies beyond them.
     if np.trapezoid(joint[:, [0, -1]].sum(axis=1), ms) * np.diff(ys)[[0, -1]].max() > 1e-3 * total:
@@ -121,7 +121,7 @@ def conjunction_by_sampling(
         blank = _density("homogeneous_y", homogeneous_y, ys, positive=True)
         sums += _density("theory", given, np.broadcast_to(ys, (len(ms), len(ys)))) @ (1 / blank)
     marginal = _density("prior", prior, ms) * sums
-    total = _total(marginal, ms)
+    total = _total(marginal, ms, prior)
     _require_resolved("m", np.trapezoid(_gap(marginal, ms), ms) / total)
     return marginal / total
 
@@ -145,12 +145,16 @@ def _density(name: str, pdf: Pdf, at: np.ndarray, positive: bool = False) -> np.
     return np.broadcast_to(values, at.shape)
 
 
-def _total(marginal: np.ndarray, nodes: np.ndarray) -> float:
+def _total(marginal: np.ndarray, nodes: np.ndarray, prior: Pdf) -> float:
     if not (total := float(np.trapezoid(marginal, nodes))) > 0:
         raise ValueError(
             "The conjunction is zero at every node. Either the theory and the prior contradict "
             "the observation, or the nodes miss the place where they overlap."
         )
+    if hasattr(prior, "cdf"):
+        goes_on = np.array([prior.cdf(nodes[0]), prior.sf(nodes[-1])]) > 1e-12
+        if (goes_on & (marginal[[0, -1]] > 0.01 * marginal.max())).any():
+            raise ValueError("The posterior runs past the ends of m. Give m a wider range.")
     return total
 
 

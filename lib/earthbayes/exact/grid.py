@@ -90,14 +90,13 @@ class GridPosterior(GridDensity):
         self._prior = cast(ContinuousPrior, problem.prior)
         lattice, likelihood = first, problem.likelihood
         for _ in range(_MOST_GRIDS):
-            log_prior = lattice.each(self._prior.log_density, lattice.models).reshape(lattice.shape)
-            scores = lattice.each(likelihood, lattice.predictions).reshape(lattice.shape)
-            log_product, hidden = log_prior + scores, None
+            log_prior, log_product = self._evaluate(lattice)
+            hidden = None
             if isinstance(likelihood, GaussianLikelihood):
                 residuals = lattice.each(likelihood.whiten, lattice.predictions)
                 hidden = log_prior + likelihood.log_max + resolution.log_hidden(lattice, residuals)
             advice = resolution.advise(lattice, support, log_product, hidden)
-            if advice is None:
+            if advice is None or (advice.doubtful and self._confirmed(lattice, log_product, names)):
                 super().__init__(lattice.axes, log_product, names)
                 self.log_evidence = self.log_normaliser
                 self.models, self.predictions = lattice.models, lattice.predictions
@@ -111,7 +110,8 @@ class GridPosterior(GridDensity):
         raise ValueError(
             f"No grid resolved this posterior: on {' × '.join(map(str, lattice.shape))} nodes, "
             f"{fault}. The errors may be too small for so wide a prior, or the data may "
-            "contradict it. Check both, narrow the prior, or use a sampler."
+            "contradict it. Check both, narrow the prior, take the logarithm of an unknown that "
+            "spans many powers of ten, or use a sampler."
         )
 
     def with_likelihood(self, likelihood: Likelihood) -> "GridPosterior":
@@ -163,6 +163,19 @@ class GridPosterior(GridDensity):
     def __repr__(self) -> str:
         """Summarise each unknown, and the evidence."""
         return f"{super().__repr__()}\n  log evidence {self.log_evidence:.2f}"
+
+    def _evaluate(self, lattice: Lattice) -> tuple[np.ndarray, np.ndarray]:
+        """Return the logs of the prior, and of prior times likelihood, at each node."""
+        log_prior = lattice.each(self._prior.log_density, lattice.models).reshape(lattice.shape)
+        scores = lattice.each(self.problem.likelihood, lattice.predictions)
+        return log_prior, log_prior + scores.reshape(lattice.shape)
+
+    def _confirmed(self, lattice: Lattice, log_product: np.ndarray, names: Sequence[str]) -> bool:
+        second = self._evaluate(lattice.twin)[1]
+        return second.max() > -np.inf and resolution.agree(
+            GridDensity(lattice.axes, log_product, names),
+            GridDensity(lattice.twin.axes, second, names),
+        )
 
     def _again(self, likelihood: Likelihood, prior: ContinuousPrior) -> "GridPosterior":
         problem = replace(self.problem, prior=prior, likelihood=likelihood)

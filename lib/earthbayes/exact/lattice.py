@@ -41,6 +41,11 @@ class Lattice:
         """One row for each node, computed once and shared by every posterior on this grid."""
         return self.each(self._problem.predict, self.models)
 
+    @cached_property
+    def twin(self) -> "Lattice":
+        """A slightly coarser grid over the same cells' range, with other nodes."""
+        return Lattice(self._problem, self.bounds, tuple(round(0.87 * n) for n in self.shape))
+
     @staticmethod
     def each(function: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
         """Apply a function of a batch to all the rows, in pieces and on all cores."""

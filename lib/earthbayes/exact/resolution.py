@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from earthbayes.exact.density import GridDensity
 from earthbayes.exact.lattice import Lattice
 from earthbayes.kernels import needles
 
 _STEEP = 2.5  # standard deviations of a peak to one cell; at this, a sum is 8% off at worst
 _MOST_STEEP_MASS = 0.02
 _LEAST_WIDTH = 1.0  # of each marginal's standard deviation, in cells
+_WALL = 2e-3  # of mass that may be misjudged in an outermost layer of cells
+_LEAST_SEEN, _AGREEMENT = 0.7, 0.03
 _NEGLIGIBLE = 16.0  # log density below the peak
 _EDGE = 1e-5  # mass in an outermost layer of cells that shows a posterior to be cut off
 
@@ -21,6 +24,7 @@ class Advice(NamedTuple):
     bounds: np.ndarray
     shape: tuple[int, ...]
     fault: str
+    doubtful: bool = False  # only its fine detail is unresolved, so a second grid may confirm it
 
 
 def log_hidden(lattice: Lattice, residuals: np.ndarray) -> np.ndarray:
@@ -62,8 +66,13 @@ def advise(
     if hidden is not None:
         steep |= hidden.flat[nodes] > log_mass.flat[nodes] - 1
     widths = np.sqrt((cells - (cells @ mass)[:, None]) ** 2 @ mass)
-    if mass[steep].sum() <= _MOST_STEEP_MASS and widths.min() >= _LEAST_WIDTH:
+    walls = max(_wall_error(at, mass, n) for at, n in zip(cells, lattice.shape, strict=True))
+    broad = widths.min() >= _LEAST_WIDTH and walls <= _WALL
+    if broad and mass[steep].sum() <= _MOST_STEEP_MASS:
         return None
+    # Two grids could both miss a needle, so they are not asked if the nodes see too little.
+    seen = np.exp(log_mass.flat[nodes] - peak).sum() / np.exp(best.flat[nodes] - peak).sum()
+    doubtful = bool(broad and len(cells) > 1 and seen > _LEAST_SEEN)
 
     # The best node of a coarse grid can be far from the peak, so the runners-up are kept too.
     fault = "the posterior has features narrower than the cells"
@@ -75,8 +84,18 @@ def advise(
         shares = np.clip(ends / np.c_[list(lattice.shape)], 0, 1)
         if np.diff(shares).prod() < 0.6:
             bounds = lattice.bounds[:, :1] * (1 - shares) + lattice.bounds[:, 1:] * shares
-            return Advice(bounds, lattice.shape, fault)
-    return _finer(lattice, fault)
+            return Advice(bounds, lattice.shape, fault, doubtful)
+    return _finer(lattice, fault)._replace(doubtful=doubtful)
+
+
+def agree(first: GridDensity, second: GridDensity) -> bool:
+    """Return whether two grids give the same evidence, spreads and marginals."""
+    for k, axis in enumerate(first.axes):
+        other = np.interp(axis, second.axes[k], second.marginal(k).density)
+        if abs(first.marginal(k).density - other).sum() * first.spacing[k] > 2 * _AGREEMENT:
+            return False
+    gaps = [first.log_normaliser - second.log_normaliser, *(first.std() / second.std() - 1)]
+    return bool(np.abs(gaps).max() <= _AGREEMENT)
 
 
 def _finer(lattice: Lattice, fault: str) -> Advice:
@@ -95,3 +114,13 @@ def _narrow_peaks(log_mass: np.ndarray, nodes: np.ndarray, cells: np.ndarray) ->
         smooth = np.isfinite(below) & np.isfinite(here) & np.isfinite(above)
         narrow[smooth] |= 2 * here[smooth] - below[smooth] - above[smooth] > _STEEP**2
     return narrow
+
+
+def _wall_error(cells: np.ndarray, mass: np.ndarray, count: int) -> float:
+    """Return the mass at either end of an axis, times the square of how fast it falls inwards.
+
+    A spike against the prior's limit, as of a wide log-normal, has no peak for other tests to see.
+    """
+    marginal = np.bincount(cells, mass, count)
+    outer, inner = marginal[[0, -1]], marginal[[1, -2]]
+    return float((np.maximum(outer - inner, 0) ** 2 / np.maximum(outer, 1e-300)).max())

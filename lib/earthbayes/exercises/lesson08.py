@@ -12,6 +12,7 @@ def sand_between(answer: Answer) -> str:
     slips = {
         "Divide by the number of places with sand on both sides, not by all places.": 3 / 15,
         "That is the share of sand in the whole picture. Keep only the matching places.": 12 / 21,
+        "Leave out the cells that lack a neighbour; do not wrap around the edges.": 3 / 6,
         "The two neighbours lie in the same row: shift the columns, which are axis 1.": 1.0,
     }
     case = f"the picture {picture.tolist()} and a gap of"

@@ -42,15 +42,19 @@ def acceptance_rate(answer: Answer) -> str:
 @exercise
 def both_in_sand(answer: Answer) -> str:
     """Check a joint probability."""
+    pairs = [(1, 1), (1, 0), (1, 0), (1, 0), (0, 1), (0, 1), (0, 0), (0, 0), (0, 0), (0, 0)]
+    models = np.array([[pair, (0, 0)] for pair in pairs])
     slips = {
-        "Multiplying the two probabilities treats the cells as independent. Count instead.": 0.375,
-        "That is the chance that at least one strikes sand.": 0.75,
-        "Divide the count by the number of models.": 2,
+        "Multiplying the two probabilities treats the cells as independent. Count instead.": 0.12,
+        "That is the chance that at least one strikes sand.": 0.6,
+        "That counts the models in which both are clay, too.": 0.5,
+        "That is the chance for one of the cells alone.": 0.3,
+        "Divide the count by the number of models.": 1,
         "Rows and columns are swapped: index as models[:, row, column].": 0,
     }
-    case = f"the models {_MODELS.tolist()} and the cells"
-    expect(answer(_MODELS, (0, 0), (0, 1)), 0.5, f"{case} (0, 0) and (0, 1)", slips)
-    expect(answer(_MODELS, (1, 1), (0, 0)), 0.25, f"{case} (1, 1) and (0, 0)")
+    case = f"ten models whose cells (0, 0) and (0, 1) hold {pairs}"
+    expect(answer(models, (0, 0), (0, 1)), 0.1, case, slips)
+    expect(answer(_MODELS, (1, 1), (0, 0)), 0.25, f"{_MODELS.tolist()} and cells (1, 1) and (0, 0)")
     return "Any question that you can ask of one model, you can ask of the posterior."
 
 

@@ -9,7 +9,7 @@ from earthbayes.exercises.marking import Answer, MistakeError, exercise, expect
 def move_probability(answer: Answer) -> str:
     """Check the acceptance rule."""
     slips = {
-        "The ratio is upside down: a worse fit should be accepted only sometimes.": 1.0,
+        "A worse fit is not always accepted. Is the ratio upside down, or one of logarithms?": 1.0,
         "These are logarithms: subtract them, then take the exponential.": 1 / 3,
         "A worse fit must be accepted sometimes, or the chain only climbs.": 0.0,
         "That is the logarithm of the probability.": -2.0,

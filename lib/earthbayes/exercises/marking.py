@@ -99,8 +99,10 @@ def _call(answer: Answer, *arguments: Any) -> np.ndarray:
         frames = traceback.extract_tb(error.__traceback__)[1:]
         place = f"\nat: {frames[0].line}" if frames and frames[0].line else ""
         raise MistakeError(f"Your function raised {type(error).__name__}: {error}{place}") from None
-    if result is None or result is Ellipsis:
+    if result is Ellipsis:
         raise _UnsolvedError
+    if result is None:
+        raise MistakeError("Your function gave nothing back. End it with `return` and the result.")
     try:
         return np.asarray(result, float)
     except (TypeError, ValueError):

@@ -5,9 +5,10 @@ import warnings
 from pathlib import Path
 
 from earthbayes import SamplingWarning
+from earthbayes.experiments.conclusions import conclusions
 from earthbayes.experiments.pumping_test_data import STEPS
 
-steps = {step.__name__: step for step in STEPS}
+steps = {step.__name__: step for step in [*STEPS, conclusions]}
 parser = argparse.ArgumentParser(prog="python -m earthbayes.experiments", description=__doc__)
 parser.add_argument("folder", type=Path, help="where the files go; existing ones are replaced")
 parser.add_argument("--only", nargs="+", choices=steps, default=steps, help="run only these steps")

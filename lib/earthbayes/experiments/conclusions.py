@@ -162,8 +162,8 @@ def state_filters(seeds: int = 1000, nodes: int = 121) -> pd.DataFrame:
 def on_fixed_grid(lattice: Lattice, problem: eb.Problem, *, update: bool = False) -> GridDensity:
     """Return the posterior under a uniform prior, in full or by Gaussian updates, on one grid.
 
-    `grid_posterior` refines until every thin tail is resolved, which takes seconds for each seed
-    and for some ends in a refusal. The moments that a study needs settle on a coarser grid.
+    `grid_posterior` checks every step on a second grid and refines thin tails, which can take
+    seconds for a seed. The moments that a study needs settle without that.
     """
     likelihood: Any = problem.likelihood
     names = getattr(problem.forward, "unknown", ())

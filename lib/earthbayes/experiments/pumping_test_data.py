@@ -146,7 +146,7 @@ def drift(data: Path, chains: int = 100, steps: int = 30) -> None:
             "standard_error": error[step, m, p],
         }
         for p, proposal in enumerate(["resimulate", "change the noise"])
-        for m, measure in enumerate(["channel share", "spanning share"])
+        for m, measure in enumerate(["sand share", "spanning share"])
         for step in range(steps + 1)
     ]
     _write_table(data / "proposal_drift.csv", table)

@@ -6,8 +6,7 @@ import numpy as np
 from scipy import stats
 
 from earthbayes.exact.conjunction import conjunction
-from earthbayes.explorers.explorer import Explorer, slider
-from earthbayes.explorers.table import wipe
+from earthbayes.explorers.explorer import Explorer, slider, wipe
 from earthbayes.plots.conjunction import draw_joint_space, joint_panels
 
 _ERRORS = [0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6]

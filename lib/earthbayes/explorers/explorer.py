@@ -114,3 +114,11 @@ def clear_marks(*all_axes: Any) -> None:
     for axes in all_axes:
         for line in list(axes.lines):
             line.remove()
+
+
+def wipe(*all_axes: Any) -> None:
+    """Remove everything that the last update drew."""
+    for axes in all_axes:
+        for artist in [*axes.images, *axes.collections, *axes.patches, *axes.lines, *axes.texts]:
+            artist.remove()
+        axes.containers.clear()

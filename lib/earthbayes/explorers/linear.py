@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from earthbayes.exact.linear import LinearGaussian
-from earthbayes.explorers.explorer import Explorer, slider
+from earthbayes.explorers.explorer import Explorer, slider, wipe
 from earthbayes.likelihoods import GaussianLikelihood
 from earthbayes.plots.linear import draw_temperatures, temperature_panels
 from earthbayes.priors.parametric import Gaussian
@@ -17,9 +17,7 @@ def geotherm(linear: LinearGaussian, truth: Sequence[float] | None = None) -> Ex
     prior, readings = linear.prior, linear.likelihood.observed
 
     def update(sigma_d: float, sigma_g: float, last: float, mean: float, sd: float) -> None:
-        for axes in profile, plane:
-            for artist in [*axes.lines, *axes.collections, *axes.patches]:
-                artist.remove()
+        wipe(profile, plane)
         changed = LinearGaussian(
             Gaussian([prior.mean[0], mean], sd=[prior.sd[0], sd]),
             linear.matrix,

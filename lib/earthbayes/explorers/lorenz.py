@@ -11,7 +11,7 @@ import earthbayes as eb
 from earthbayes.exact.density import GridDensity
 from earthbayes.exact.lattice import Lattice
 from earthbayes.experiments.nonlinear import LORENZ_A, LORENZ_X0, Experiment
-from earthbayes.explorers.explorer import Explorer, choice, slider
+from earthbayes.explorers.explorer import Explorer, choice, slider, wipe
 from earthbayes.plots.lorenz import PAIRS, frame_pair
 from earthbayes.plots.posteriors import draw_regions, mark_truth, symbol
 from earthbayes.plots.style import LIKELIHOOD, POSTERIOR, PRIOR, TRUTH, Figure
@@ -50,7 +50,7 @@ def lorenz_readings() -> Explorer:
         problem = experiment.problem(model_sd, seed=noise or None)
         posterior = eb.grid_posterior(problem)
 
-        _clear(left, right)
+        wipe(left, right)
         values, mass = posterior.axes[0], posterior.mass
         # Evenly spaced quantiles stand for draws, and do not flicker as draws would.
         typical = values[np.searchsorted(mass.cumsum(), (np.arange(_PATHS) + 0.5) / _PATHS)]
@@ -118,7 +118,7 @@ def lorenz_updates(experiment: Experiment, nodes: int = 101) -> Explorer:
 
     def update(count: int, model_sd: float, gaussian: bool) -> None:
         moments, marginals = solve(count, model_sd, gaussian)
-        _clear(*panels)
+        wipe(*panels)
         for panel, pair, marginal in zip(panels, PAIRS, marginals, strict=True):
             draw_regions(panel, marginal, POSTERIOR)
             frame_pair(panel, experiment, pair)
@@ -153,9 +153,3 @@ def _log_bell(axes: tuple[np.ndarray, ...], gaussian: eb.Gaussian) -> np.ndarray
 
 def _estimate(name: str, mean: float, sd: float) -> str:
     return f"{symbol(name)} = {mean:z.2f} ± {sd:.2f}".replace("-", "−")
-
-
-def _clear(*all_axes: Any) -> None:
-    for axes in all_axes:
-        for artist in [*axes.lines, *axes.collections]:
-            artist.remove()

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.lines import Line2D
 
 from earthbayes.exact.density import GridDensity
-from earthbayes.explorers.explorer import Explorer, choice, slider
+from earthbayes.explorers.explorer import Explorer, choice, slider, wipe
 from earthbayes.likelihoods import GaussianLikelihood
 from earthbayes.models.oscillator import Oscillator
 from earthbayes.plots.oscillator import add_crossings_legend, draw_crossings
@@ -26,9 +26,7 @@ def spring_reading() -> Explorer:
     nodes = _LOW + (_HIGH - _LOW) * (np.arange(_NODES) + 0.5) / _NODES
 
     def update(time: float, alpha: float, sigma: float, prior: ContinuousPrior) -> None:
-        for axes in above, below:
-            for artist in [*axes.lines, *axes.collections]:
-                artist.remove()
+        wipe(above, below)
         spring = Oscillator("omega_squared", [time], alpha=alpha, x0=1.0, v0=0.0)
         likelihood = GaussianLikelihood(spring([[_TRUTH]])[0], sd=sigma)
         predictions, log_prior = spring(nodes[:, None]), prior.log_density(nodes[:, None])

@@ -7,7 +7,7 @@ import numpy as np
 
 from earthbayes.exact.grid import grid_posterior
 from earthbayes.exact.table import BayesTable
-from earthbayes.explorers.explorer import Explorer, slider
+from earthbayes.explorers.explorer import Explorer, slider, wipe
 from earthbayes.likelihoods import GaussianLikelihood
 from earthbayes.plots.posteriors import draw_density
 from earthbayes.plots.style import LIKELIHOOD, POSTERIOR, PRIOR, TRUTH, Figure
@@ -77,11 +77,3 @@ def table_entries(table: BayesTable, models: Sequence[Any]) -> Explorer:
         name, chance = table.labels[row], table.likelihood[row]
         controls[f"likelihood_{row}"] = slider(f"likelihood of {name}", np.arange(21) / 20, chance)
     return Explorer(figure, panels, update, **controls)
-
-
-def wipe(*all_axes: Any) -> None:
-    """Remove everything that the last update drew."""
-    for axes in all_axes:
-        for artist in [*axes.images, *axes.collections, *axes.patches, *axes.lines, *axes.texts]:
-            artist.remove()
-        axes.containers.clear()

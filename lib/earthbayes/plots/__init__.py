@@ -6,11 +6,17 @@ posterior green.
 
 from earthbayes.plots.aquifer import fits, flow, readings, summary_maps
 from earthbayes.plots.charts import curves
+from earthbayes.plots.conjunction import joint_space
 from earthbayes.plots.grids import maps
+from earthbayes.plots.linear import cost_bowl, temperature_fit
+from earthbayes.plots.lorenz import butterfly, forward_maps, pair_regions
+from earthbayes.plots.oscillator import coarse_grids, crossings, stand_ins
 from earthbayes.plots.posteriors import corner, densities
 from earthbayes.plots.sampling import drift, ensemble_overview, likelihood_curve, traces
 from earthbayes.plots.scales import FACIES, HEAD, HEAD_SPREAD, PROBABILITY, Scale
+from earthbayes.plots.state import forecast_clouds, state_clouds, study_curves
 from earthbayes.plots.style import LIKELIHOOD, OTHER, POSTERIOR, PRIOR, TRUTH, use_style
+from earthbayes.plots.table import table_bars
 
 __all__ = [
     "FACIES",
@@ -23,17 +29,30 @@ __all__ = [
     "PROBABILITY",
     "TRUTH",
     "Scale",
+    "butterfly",
+    "coarse_grids",
     "corner",
+    "cost_bowl",
+    "crossings",
     "curves",
     "densities",
     "drift",
     "ensemble_overview",
     "fits",
     "flow",
+    "forecast_clouds",
+    "forward_maps",
+    "joint_space",
     "likelihood_curve",
     "maps",
+    "pair_regions",
     "readings",
+    "stand_ins",
+    "state_clouds",
+    "study_curves",
     "summary_maps",
+    "table_bars",
+    "temperature_fit",
     "traces",
     "use_style",
 ]

@@ -24,5 +24,10 @@ def curves(
             axes.plot(x, y, dashes, label=label, color=colour)
         axes.set(title=title, xlabel=xlabel)
     all_axes[0].set_ylabel(ylabel)
-    all_axes[0].legend()
+    if all(list(each) == list(lines) for each in panels.values()):
+        handles = all_axes[0].get_legend_handles_labels()
+        figure.legend(*handles, loc="outside upper center", ncols=len(lines))
+    else:
+        for axes in all_axes:
+            axes.legend()
     return figure

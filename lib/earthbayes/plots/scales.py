@@ -86,5 +86,9 @@ PROBABILITY = Scale(
     "probability of sand", colors.LinearSegmentedColormap.from_list("sand", _CLAY_TO_SAND), (0, 1)
 )
 # A well in clay draws the head down by many metres, so the bands widen below -0.4 m.
-HEAD = Scale("head (m)", "viridis", (-8, -4, -2, -1, *(tenths / 10 for tenths in range(-4, 11))))
+HEAD = Scale(
+    "head (m)\ncompressed below −0.4",
+    "viridis",
+    (-8, -4, -2, -1, *(tenths / 10 for tenths in range(-4, 11))),
+)
 HEAD_SPREAD = Scale("sd of head (m)", "magma_r", (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5))

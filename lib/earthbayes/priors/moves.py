@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-Move = Callable[[np.ndarray, np.random.Generator], None]
+Move = Callable[[np.ndarray, np.random.Generator], object]
 
 
 @dataclass(frozen=True)

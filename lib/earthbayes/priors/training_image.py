@@ -119,7 +119,7 @@ class TrainingImagePrior(Prior):
         return np.ascontiguousarray(models.transpose(0, *np.add(self._axes, 1)))
 
     def window(self, rows: int, columns: int) -> Move:
-        """Return a Metropolis move that redraws the noise in a randomly placed rectangle."""
+        """Return a Metropolis move that redraws a randomly placed rectangle of this size."""
         cells = np.ascontiguousarray(self.noise_cells.T, np.int32)
         return Window(checks.grid_shape((rows, columns)), cells, self.shape)
 
@@ -165,6 +165,7 @@ class TrainingImagePrior(Prior):
         self._forest = np.concatenate(trees).view(patterns.NODE)
 
     def _checked_hard_data(self, hard_data: ArrayLike | None) -> np.ndarray:
+        checks.not_map_coordinates("hard_data", hard_data)
         data = checks.whole_numbers("hard_data", [] if hard_data is None else hard_data)
         if data.size and (data.ndim != 2 or data.shape[1] != 3):
             raise ValueError("hard_data must list (row, column, facies), such as [(50, 50, 1)].")

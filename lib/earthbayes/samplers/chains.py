@@ -52,8 +52,11 @@ def advance(
     for step, recorded in enumerate(keep):
         proposal = noise.copy()
         for row, move in zip(proposal, chosen[step], strict=True):
-            moves[move](row, rng)
-        proposed = problem.evaluate(proposal)
+            if moves[move](row, rng) is not None:
+                raise ValueError("A move must change the noise in place, and return nothing.")
+        if not (proposal.min() >= 0 and proposal.max() < 1):
+            raise ValueError("A move took the noise outside [0, 1). Make it bounce, as Walk does.")
+        proposed = problem.evaluate(proposal.copy())  # a prior may write into its input
         # Written as a sum so that a chain at zero likelihood accepts anything, and wanders on.
         accept = proposed.log_likelihoods >= current.log_likelihoods + thresholds[step]
         for old, new in zip((noise, *current), (proposal, *proposed), strict=True):

@@ -59,8 +59,8 @@ def metropolis(
         if R-hat is above 1.1 or the effective sample size is below 100.
     """
     chains, seed = checks.count("chains", chains, least=2), checks.seed(seed)
-    moves = problem.prior.moves() if moves is None else list(moves)
-    if not moves or not all(map(callable, moves)):
+    moves = problem.prior.moves() if moves is None else moves
+    if not isinstance(moves, Sequence) or not moves or not all(map(callable, moves)):
         raise ValueError("moves must list at least one move, such as [Redraw(0.1)].")
     thin = None if thin is None else checks.count("thin", thin)
     steps, burn_steps = _lengths(checks.count("evaluations", evaluations), chains, burn_in, thin)
