@@ -17,6 +17,7 @@ def test_each_control_changes_the_picture_and_leaves_no_trace(name):
     assert base64.b64decode(explorer._repr_mimebundle_()["image/png"]) == first
     for control in explorer.controls.values():
         start, pictures = control.index, []
+        assert start is not None
         for index in 0, len(control.options) - 1, start:
             control.index = index
             pictures.append(explorer.picture.value)

@@ -19,6 +19,7 @@ from earthbayes.plots.style import LIKELIHOOD, POSTERIOR, PRIOR, TRUTH, Figure
 _CLOCK = np.linspace(0, 2.05, 206)
 _PATHS = 20
 _GUESS_SD = 1.5
+_NO_GUESS = np.inf  # not None, which would leave no button pressed
 
 
 class _SwitchingExplorer(Explorer):
@@ -37,7 +38,7 @@ def lorenz_readings() -> Explorer:
 
     def update(
         unknown: Experiment,
-        guess: float | None,
+        guess: float,
         count: int,
         observation_sd: float,
         model_sd: float,
@@ -82,7 +83,7 @@ def lorenz_readings() -> Explorer:
         [left, right],
         update,
         unknown=choice("unknown", {"coefficient a": LORENZ_A, "initial x": LORENZ_X0}),
-        guess=choice("prior", {"flat": None, "a good guess": 1.0, "a poor guess": 6.0}),
+        guess=choice("prior", {"flat": _NO_GUESS, "a good guess": 1.0, "a poor guess": 6.0}),
         count=slider("readings", range(1, 5), 4),
         observation_sd=slider("observation error", [0.25, 0.5, 1, 2, 4], 1),
         model_sd=slider("model error", [0, 0.1, 0.5, 1, 2, 3, 4, 6, 8], 0.1),
@@ -134,9 +135,9 @@ def lorenz_updates(experiment: Experiment, nodes: int = 101) -> Explorer:
     )
 
 
-def _prior(experiment: Experiment, guess: float | None) -> eb.ContinuousPrior:
+def _prior(experiment: Experiment, guess: float) -> eb.ContinuousPrior:
     """Return the flat prior, or a bell within its limits that misses the truth by `guess`."""
-    if guess is None:
+    if guess == _NO_GUESS:
         return experiment.prior
     centre = experiment.truth[0] + guess
     limits = (experiment.prior.bounds[0] - centre) / _GUESS_SD
