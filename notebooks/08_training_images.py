@@ -174,8 +174,7 @@ models = prior.sample(20_000, seed=1)
 plots.maps(models[:8])
 
 # %% [markdown]
-# Every draw is a different aquifer in the same style. The imitation is not perfect: now and then a
-# channel stops short, which none does in the image. From here on, *the prior* means what this
+# Every draw is a different aquifer in the same style. The imitation is not perfect: now and then a channel stops short, or a stretch of clay is wider than any in the image. From here on, *the prior* means what this
 # simulator draws, flaws and all.
 
 # %% [markdown]
@@ -215,14 +214,11 @@ plots.curves(lags, panels, "distance (m)", "variogram γ", colours=[plots.PRIOR,
 # %%
 describe("channels", channels)
 describe("Gaussian", blobs)
-plots.maps(
-    {
-        "Channels": channels[0],
-        "Channels again": channels[1],
-        "Gaussian": blobs[0],
-        "Gaussian again": blobs[1],
-    }
-)
+typical = {}
+for name, maps in both.items():
+    nearest = np.argsort(abs(maps.mean(axis=(1, 2)) - 0.3), kind="stable")  # to 30% sand
+    typical |= {name: maps[nearest[0]], f"{name} again": maps[nearest[1]]}
+plots.maps(typical)
 
 # %% [markdown]
 # They hold about the same amount of sand. But about nine tenths of the channel sand crosses the

@@ -123,7 +123,7 @@ def lorenz_updates(experiment: Experiment, nodes: int = 101) -> Explorer:
         for panel, pair, marginal in zip(panels, PAIRS, marginals, strict=True):
             draw_regions(panel, marginal, POSTERIOR)
             frame_pair(panel, experiment, pair)
-        panels[1].set_title(",     ".join(map(_estimate, names, moments.mean, moments.sd)))
+        panels[1].set_title(",     ".join(map(_estimate, names, moments.mean, moments.sd)), pad=14)
 
     return Explorer(
         figure,
