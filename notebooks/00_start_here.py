@@ -132,9 +132,10 @@ print(f"With a probability of 90%, the depth is between {low:.0f} and {high:.0f}
 explorers.stone_in_well(prior, fall_time)
 
 # %% [markdown]
-# On the left, the plausible depths are those at which the black curve runs through the orange band.
-# On the right, the flat blue prior has become a green posterior; its title gives the mean and the
-# standard deviation. These three colours keep their meanings throughout the course.
+# On the left, the best-fitting depths are those at which the black curve runs through the orange
+# band, and those just outside it are still possible. On the right, the flat blue prior has become a
+# green posterior; its title gives the mean and the standard deviation. Orange, blue and green keep
+# these meanings throughout the course.
 #
 # Move the reading from 1.4 to 2.6 s, and the posterior widens. The curve is flatter there, so more
 # depths fit inside the band. Then raise the error to 1 s. The posterior sinks back towards the

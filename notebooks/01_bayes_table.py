@@ -110,7 +110,6 @@ print(f"evidence: {np.sum(prior * matches):.0%}")
 # %%
 exact = eb.BayesTable(sand, prior, matches)
 exact
-exact
 
 # %% [markdown]
 # The last column agrees with ours. The total of the products is the evidence, 0.25. Dividing by it

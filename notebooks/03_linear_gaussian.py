@@ -129,8 +129,8 @@ print(f"sd of the total error: {errors.std():.2f} °C simulated, {C_D[0, 0] ** 0
 # \tilde C = C_m - K H C_m .$$
 #
 # Here $\mathbf d - H\mathbf m_p$ is the surprise: what we read, less what we expected. The **gain**
-# $K$ says how far each unknown should move for each degree of surprise. Let us try both forms, and
-# the library.
+# $K$, often called the Kalman gain, says how far each unknown should move for each degree of
+# surprise. Let us try both forms, and the library.
 
 # %%
 inv = np.linalg.inv
@@ -225,7 +225,8 @@ plots.cost_bowl(linear, path)
 #
 # The formulas fail as soon as $g$ is not linear. Here is a method that does not care. Cut the plane
 # of models into small cells, and call the centre of each a **node**. Treat the nodes as the rows of
-# the table in lesson 01: multiply prior by likelihood, and divide by the total.
+# the table in lesson 01: multiply prior by likelihood, and divide by the total. The probability in
+# a cell, its density times its area, is called its **mass**.
 
 
 # %%
@@ -261,7 +262,7 @@ grid.plot(truth)
 
 # %% [markdown]
 # The two curves are the **marginals**: the pdf of each unknown, with the other summed out. Cutting
-# 5% from each end of a marginal leaves a 90% **credible interval**. The third panel shows
+# 5% from each end of a marginal leaves a 90% **credible interval**. The lower left panel shows
 # **credible regions**. To make one, collect cells, the most probable first, until they hold 50% or
 # 90% of the probability. Here the truth is inside the 90% region.
 #
@@ -296,9 +297,9 @@ for name, C in [("both errors", C_D), ("thermometer only", C_d)]:
 # of the time, while the honest ones keep their promise.
 #
 # At a real site we could not look at the truth, but the evidence would have warned us. Its
-# logarithm falls by about 10, a factor of thousands, because no straight line passes close enough
-# to all three readings. (The library has a formula for the evidence too. Its −5.27 is just what the
-# grid found.)
+# logarithm falls by about 10, a factor of about 20,000, because no straight line passes close
+# enough to all three readings. (The library has a formula for the evidence too. Its −5.27 is just
+# what the grid found.)
 
 # %% [markdown]
 # ## Try it

@@ -150,14 +150,15 @@ plots.forward_maps(coefficient, {"reading alone": alone})
 #
 # Every reading, by itself, has at least three explanations. Those at a crossing fit perfectly, so
 # no search for the best fit could choose between them. (You may see more peaks than the count says.
-# We call a peak a mode only if it stands out by 5% of the highest, and holds 1% of the
-# probability.)
+# We call a peak a mode only if it stands out by 5% of the highest, and holds 1% of the probability.
+# The thinnest needles fall between the nodes, and are drawn too short.)
 
 # %% [markdown]
 # ## The readings together
 #
-# Look at the lower row again. The false peaks move from one time to the next, but there is always a
-# peak at the truth. That is our way out. The errors are independent, so the likelihoods multiply:
+# Look at the lower row again. Most false peaks move from one time to the next. Even the needles
+# near 4 shift a little, and do not quite line up. But there is always a peak at the truth. That is
+# our way out. The errors are independent, so the likelihoods multiply:
 #
 # $$p(m \mid d_1, \dots, d_k) \;\propto\; p(m \mid d_1, \dots, d_{k-1})\; L_k(m).$$
 #

@@ -333,7 +333,8 @@ for nodes in 11, 21, 31, 41, 61, 101:
 # twenty times better than we do. A coarse grid can look like a precise answer. The spread settles
 # at 61 nodes, where about 50 cells share the probability.
 #
-# Even that rule of thumb can fail. Here is the marginal of $x_0$ on three grids.
+# So we might trust any grid with 50 effective nodes. But that rule of thumb can fail. Here is the
+# marginal of $x_0$ on three grids.
 
 # %%
 trials = {}

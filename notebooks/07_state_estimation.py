@@ -84,10 +84,10 @@ print(
 plots.forecast_clouds({t: lorenz.states(starts, t)[:, 0] for t in (0, 0.2, 0.4)})
 
 # %% [markdown]
-# The flow has stretched the ball and bent it into a horseshoe. Some states are heading round the
-# left wing of Lorenz's butterfly, and others round the right. The dashed ellipse belongs to the
-# Gaussian with the same mean and covariance. Its centre lies in the gap, where the cloud has no
-# points.
+# Lorenz's equations have stretched the ball and bent it into a horseshoe. Some states are heading
+# round the left wing of Lorenz's butterfly, and others round the right. The dashed ellipse belongs
+# to the Gaussian with the same mean and covariance. Its centre lies in the gap, where the cloud has
+# no points.
 
 # %% [markdown]
 # ## Two ways to take a reading
@@ -105,7 +105,8 @@ plots.forecast_clouds({t: lorenz.states(starts, t)[:, 0] for t in (0, 0.2, 0.4)}
 # Here $\mathbf c$ is the first column of $C_m$, which holds the covariances of $x$, $y$ and $z$
 # with $x$. Its first entry, $c_1$, is the variance of $x$, and $\sigma^2$ is the sum of the two
 # error variances. The Kalman gain $\mathbf K$ thus passes news of $x$ to $y$ and $z$ through their
-# covariances with it, and in no other way.
+# covariances with it, and in no other way. For the next forecast, the filter runs the model on a
+# fresh cloud from this new Gaussian.
 
 
 # %%
@@ -160,24 +161,25 @@ plots.state_clouds(pairs, truth, readings)
 # In the first panel the reading cuts through one arm of the horseshoe, and the full pdf is that
 # small slice. The Gaussian filter has forgotten the arms. On the left one $z$ rises as $x$ falls,
 # and on the right one it rises as $x$ rises, so in the covariance the two largely cancel. **A
-# covariance sees only straight-line relations.** Later readings help, but at the end the Gaussian
-# filter's sd in $z$ is still three times the full filter's.
+# covariance sees only straight-line relations.** It recovers at $t$ = 0.8, but is as unsure as ever
+# at 1.2. At the end its sd in $z$ is still three times the full filter's.
 #
 # Why use it, then? Because a grid of 61 nodes on each axis needs $61^n$ model runs for a state of
 # $n$ numbers, and a weather model has millions of numbers. A mean and a covariance can be
 # approximated from a modest cloud, which is the idea of the *ensemble Kalman filter*. The full pdf
 # is a yardstick for small problems, and tells us what such short cuts cost.
 #
-# The explorer runs one cycle, with a single reading, on 20,000 weighted trajectories. A narrower
-# prior closes in on the truth. Predict first: which will bring the two filters together, a more
-# precise reading or a narrower prior? And what if the reading comes sooner?
+# The explorer runs one cycle, with a single reading, on 20,000 weighted trajectories. As you narrow
+# the prior, its centre also moves towards the truth. Predict first: which will bring the two
+# filters together, a more precise reading or a narrower prior? And what if the reading comes
+# sooner?
 
 # %%
 explorers.filter_cycle()
 
 # %% [markdown]
 # A precise reading does not help, for the damage was done before it arrived. A prior sd of 0.1 does
-# help, and so does a reading at $t$ = 0.1. In both cases the cloud stays small enough for the flow
+# help, and so does a reading at $t$ = 0.1. In both cases the cloud stays small enough for the model
 # to be nearly linear across it. A large model error also brings the answers closer, but only by
 # spoiling the better one.
 
@@ -232,7 +234,8 @@ conclusions.pick(stored, "state_filters", "RMS error", "RMS spread", "share clos
 # ### 1. A nonmonotonic model can give several modes
 #
 # A forward model is **nonmonotonic** if its prediction both rises and falls as the unknown grows.
-# Several values can then explain the same reading. We take each reading by itself.
+# Several values can then explain the same reading, and the posterior is **multimodal**. We take
+# each reading by itself.
 
 # %%
 conclusions.pick(stored, "several_modes", "some reading multimodal", "every reading multimodal")
@@ -280,7 +283,7 @@ conclusions.pick(stored, "accumulation", "unimodal").rename_axis(columns="readin
 # ### 4. A nonmonotonic model needs more readings
 #
 # To compare like with like we return to the oscillator, with $\omega^2$ unknown and readings at
-# random times from 2 to 8. With damping $\alpha$ = 6 the mass creeps home, and the model is
+# random times from 2 to 8. With damping $\alpha$ = 6 the weight creeps home, and the model is
 # monotonic. With $\alpha$ = 0.2 it swings. Nothing else differs.
 
 # %%
@@ -292,7 +295,7 @@ plots.study_curves(stored, "readings_needed", labels, "number of readings")
 # %% [markdown]
 # **It holds for uniqueness, but not for precision.** To have one mode in 95% of the trials, the
 # monotonic model needs one reading and the nonmonotonic model four. But on the right the curves
-# cross. After three readings the swinging mass gives an sd of 0.06, against 0.42. The sensitivity
+# cross. After three readings the swinging weight gives an sd of 0.06, against 0.42. The sensitivity
 # that makes many modes also makes each of them narrow.
 
 # %% [markdown]
@@ -321,9 +324,10 @@ conclusions.pick(stored, "three_unknowns", *errors)
 
 # %% [markdown]
 # At our truth, the update pushes $a$ too high by 0.60, although neither the readings nor the model
-# are biased. Its RMS error grows from 0.37 to 0.63. But for $b$, and for all three starting values,
-# the update happens to do *better*. One truth can flatter a method. Over truths drawn from the
-# prior it is worse for all six, though for $x_0$ and $y_0$ only slightly.
+# are biased. Its RMS error grows from 0.37 to 0.63. (Lesson 06 found 0.18 and 0.58, with other
+# noise and a coarser grid. Twenty trials are that rough.) But for $b$, and for all three starting
+# values, the update happens to do *better*. One truth can flatter a method. Over truths drawn from
+# the prior it is worse for all six, though for $x_0$ and $y_0$ only slightly.
 #
 # Last, is it really like model error? We tried seven model errors from 0.1 to 4, and kept the one
 # whose posterior was nearest to the Gaussian update's in KL divergence. The width ratio is lesson

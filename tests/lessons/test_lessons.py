@@ -71,3 +71,8 @@ def test_an_exercise_tells_unsolved_right_and_wrong_apart(lesson, name, stub, so
         assert advice in verdict.message
     for nonsense in "1 / 0", "None", "'seven'", "[1, [2]]", "np.ones((5, 7, 2))", "np.nan":
         assert mark(lesson, name, f"def {name}(*_): return {nonsense}").status is Status.WRONG
+
+
+def test_common_python_slips_get_a_hint():
+    source = "def depth_of_well(time): return 9.81 * time ^ 2"
+    assert "power as **" in mark(LESSONS[0], "depth_of_well", source).message

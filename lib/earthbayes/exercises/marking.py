@@ -13,6 +13,13 @@ from numpy.typing import ArrayLike
 
 Answer = Callable[..., Any]
 
+# Python's own messages for these point a beginner the wrong way.
+_PYTHON_SLIPS = {
+    "for ^": "Python writes a power as **, not ^.",
+    "bitwise_xor": "Python writes a power as **, not ^.",
+    "truth value of an array": "To combine tests on arrays, write (a > low) & (a < high).",
+}
+
 
 class Status(Enum):
     """How an exercise stands."""
@@ -98,7 +105,9 @@ def _call(answer: Answer, *arguments: Any) -> np.ndarray:
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)[1:]
         place = f"\nat: {frames[0].line}" if frames and frames[0].line else ""
-        raise MistakeError(f"Your function raised {type(error).__name__}: {error}{place}") from None
+        hints = "".join(f"\n{hint}" for sign, hint in _PYTHON_SLIPS.items() if sign in str(error))
+        message = f"Your function raised {type(error).__name__}: {error}{place}{hints}"
+        raise MistakeError(message) from None
     if result is Ellipsis:
         raise _UnsolvedError
     if result is None:

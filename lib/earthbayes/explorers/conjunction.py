@@ -28,7 +28,7 @@ def sandstone(forward: Callable[[np.ndarray], np.ndarray]) -> Explorer:
                 y,
                 theory=lambda models: stats.norm(forward(models), sd_g),
                 observation=stats.norm(reading, sd_d),
-                prior=stats.norm(mean, sd_m),
+                prior=stats.norm(mean, sd_m).pdf,
             )
         except ValueError:  # only with a forward model of the reader's own
             words = "This grid cannot hold\nthe conjunction."
