@@ -37,7 +37,7 @@ class Likelihood:
         self._log_density = log_density
         self.log_max = None if log_max is None else checks.number("log_max", log_max)
         self.observed = None if observed is None else _readings(observed)
-        self._total: int = 0 if self.observed is None else len(self.observed)
+        self._predictions_expected: int = 0 if self.observed is None else len(self.observed)
 
     def __call__(self, predictions: ArrayLike) -> np.ndarray:
         """Return the log-likelihood of each row of predictions."""
@@ -58,10 +58,10 @@ class Likelihood:
 
     def check_count(self, predicted: int) -> None:
         """Refuse a forward model that predicts another number of readings."""
-        if self._total and predicted != self._total:
+        if self._predictions_expected and predicted != self._predictions_expected:
             raise ValueError(
                 f"The forward model predicts {predicted} readings, but the likelihood was given "
-                f"{self._total}. There must be one reading for each prediction."
+                f"{self._predictions_expected}. There must be one reading for each prediction."
             )
 
     def residuals(self, predictions: np.ndarray) -> np.ndarray:
@@ -122,12 +122,12 @@ class GaussianLikelihood(Likelihood):
         else:
             errors = self.covariance[np.ix_(chosen, chosen)]
             part = GaussianLikelihood(self.observed[chosen], covariance=errors)
-        part._total, part.used = self._total, self.used[chosen]
+        part._predictions_expected, part.used = self._predictions_expected, self.used[chosen]
         return part
 
     def residuals(self, predictions: np.ndarray) -> np.ndarray:
         """Return the predictions less the readings."""
-        whole = np.array_equal(self.used, range(self._total))
+        whole = np.array_equal(self.used, range(self._predictions_expected))
         return (predictions if whole else predictions.take(self.used, axis=-1)) - self.observed
 
     def whiten(self, predictions: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from earthbayes.noise import Stream, generator
 from earthbayes.priors.moves import Move, Redraw
 from earthbayes.problem import Problem, Trials
 from earthbayes.samplers import reporting
@@ -39,10 +40,13 @@ def advance(
     moves: Sequence[Move],
     weights: np.ndarray,
     keep: np.ndarray,
-    group: Group,
-    rng: np.random.Generator,
+    seed: int,
+    steps_done: int,
+    numbered: tuple[int, Group],
 ) -> Leg:
     """Take one step for each entry of `keep`, and record the state where it is True."""
+    number, group = numbered
+    rng = generator(seed, Stream.MOVE, steps_done, number)
     noise, current = group.noise.copy(), Trials(*(values.copy() for values in group.trials))
     chosen = rng.choice(len(moves), (len(keep), len(noise)), p=weights)
     thresholds = -rng.standard_exponential(chosen.shape)  # logs of uniform numbers

@@ -83,16 +83,9 @@ def metropolis(
             bar.update(chains)
             for stop in _leg_ends(steps, burn_steps, problem.prior.batch_size):
                 age = np.arange(done, stop) + 1 - burn_steps
-                task = partial(
-                    advance, problem, moves, tuner.weights, (age > 0) & (age % thin == 0)
-                )
-                rngs = (noise.generator(seed, noise.Stream.MOVE, done, k) for k in range(chains))
-                legs = list(
-                    parallel.results(
-                        lambda pair, task=task: task(*pair),  # type: ignore[misc]
-                        zip(groups, rngs, strict=False),
-                    )
-                )
+                keep = (age > 0) & (age % thin == 0)
+                task = partial(advance, problem, moves, tuner.weights, keep, seed, done)
+                legs = list(parallel.results(task, enumerate(groups)))
                 if stop <= burn_steps:
                     tuner.learn(legs)
                 else:
