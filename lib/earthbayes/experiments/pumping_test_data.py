@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 import earthbayes as eb
-from earthbayes import geology, noise, parallel
+from earthbayes import geology, parallel
 from earthbayes.experiments import pumping_test
+from earthbayes.samplers.rejection import try_batch
 from earthbayes.samplers.reporting import progress_bar
 
 IMAGES: dict[str, Callable[[], np.ndarray]] = {
@@ -64,14 +65,13 @@ def truth(data: Path) -> None:
 def posterior(data: Path, evaluations: int = 1_000_000, seed: int = 2011) -> None:
     """Weight a long run of prior draws by their likelihood, for each σ."""
     problem, sigmas = pumping_test.load_problem(data), np.array(_SIGMAS)
+    log_max = cast(eb.GaussianLikelihood, problem.likelihood).log_max
 
     def weigh(rows: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        trials = problem.evaluate(
-            noise.uniform(seed, noise.Stream.TRIAL, rows, problem.prior.noise_size)
+        trials, accepted = try_batch(problem, log_max, seed, rows)
+        weights = np.exp(
+            -0.5 * (problem.likelihood.rmse(trials.predictions) / sigmas[:, None]) ** 2
         )
-        misfit = problem.likelihood.rmse(trials.predictions)
-        weights = _chance(misfit, sigmas[:, None])
-        accepted = noise.uniform(seed, noise.Stream.ACCEPT, rows, 1)[:, 0] < _chance(misfit)
         return weights, np.einsum("sn,nyx->syx", weights, trials.models), trials.models[accepted]
 
     totals = squares = maps = np.zeros(())
@@ -153,11 +153,6 @@ def drift(data: Path, chains: int = 100, steps: int = 30) -> None:
 
 
 STEPS: list[Callable[[Path], None]] = [images, truth, posterior, efficiency, drift]
-
-
-def _chance(misfit: np.ndarray, sigma: np.ndarray | float = pumping_test.SIGMA) -> np.ndarray:
-    """Return the book's likelihood, whose greatest value is 1."""
-    return np.exp(-0.5 * (misfit / sigma) ** 2)
 
 
 def _write_table(path: Path, rows: list[dict[str, Any]]) -> None:

@@ -75,7 +75,7 @@ def lorenz_readings() -> Explorer:
         title = f"{estimate}, with {modes} mode{'s' * (modes != 1)}"
         right.set(title=title, xlabel=symbol(name), xlim=(low, high))
         if not figure.legends:
-            figure.legend(loc="outside upper center", ncols=4)
+            figure.legend_above()
 
     moments = np.arange(1, 21) / 10
     return _SwitchingExplorer(

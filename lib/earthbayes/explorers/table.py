@@ -39,7 +39,7 @@ def stone_in_well(prior: ContinuousPrior, forward: Callable[[np.ndarray], np.nda
         right.set_title(f"The depth is {posterior.mean()[0]:.1f} ± {posterior.std()[0]:.1f} m")
 
     update(2, 0.2)  # the legend needs something to describe
-    figure.legend(loc="outside upper center", ncols=4)
+    figure.legend_above()
     return Explorer(
         figure,
         [left, right],

@@ -26,7 +26,7 @@ def curves(
     all_axes[0].set_ylabel(ylabel)
     if all(list(each) == list(lines) for each in panels.values()):
         handles = all_axes[0].get_legend_handles_labels()
-        figure.legend(*handles, loc="outside upper center", ncols=len(lines))
+        figure.legend_above(*handles)
     else:
         for axes in all_axes:
             axes.legend()

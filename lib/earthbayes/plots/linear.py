@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.lines import Line2D
 
 from earthbayes.exact.linear import LinearGaussian
+from earthbayes.plots.posteriors import ellipse
 from earthbayes.plots.style import LIKELIHOOD, POSTERIOR, PRIOR, TRUTH, Figure
 from earthbayes.priors.parametric import Gaussian
 
 _PLANE = {"xlabel": "surface temperature (°C)", "ylabel": "gradient (°C/km)"}
 _DEEPEST = 0.5  # km
-# In standard deviations, the reach of 90% of a Gaussian of one unknown and of two.
-_BAND, _RADIUS = 1.645, np.sqrt(-2 * np.log(0.1))
+_BAND = 1.645  # standard deviations on each side that hold 90% of a Gaussian
 
 
 def temperature_fit(linear: LinearGaussian, truth: Sequence[float] | None = None) -> Figure:
@@ -38,7 +38,7 @@ def cost_bowl(linear: LinearGaussian, path: Sequence[np.ndarray]) -> Figure:
     axes.plot(*linear.prior.mean, "s", color=PRIOR, markersize=9, label="prior mean")
     axes.plot(*linear.posterior().mean, "o", color=POSTERIOR, markersize=9, label="posterior mean")
     axes.set(title="The cost $J$", **_PLANE)
-    figure.legend(loc="outside upper center", ncols=3)
+    figure.legend_above()
     return figure
 
 
@@ -52,7 +52,7 @@ def temperature_panels(truth: Sequence[float] | None) -> tuple[Figure, Any, Any]
     handles = [Line2D([], [], color=colour, label=label) for label, colour in colours.items()]
     if truth is not None:
         handles.append(Line2D([], [], color=TRUTH, marker="+", linestyle="", label="truth"))
-    figure.legend(handles=handles, loc="outside upper center", ncols=len(handles))
+    figure.legend_above(handles=handles)
     return figure, profile, plane
 
 
@@ -74,10 +74,8 @@ def draw_temperatures(
     weighted = np.linalg.solve(errors, matrix).T
     spread = np.linalg.inv(weighted @ matrix)
     alone = Gaussian(spread @ weighted @ readings, covariance=(spread + spread.T) / 2)
-    angles = np.linspace(0, 2 * np.pi, 120)
-    circle = _RADIUS * np.column_stack([np.cos(angles), np.sin(angles)])
     for belief, colour in (linear.prior, PRIOR), (alone, LIKELIHOOD), (posterior, POSTERIOR):
-        plane.fill(*belief.from_scores(circle).T, fc=(colour, 0.18), ec=colour, linewidth=2)
+        plane.fill(*ellipse(belief), fc=(colour, 0.18), ec=colour, linewidth=2)
     if truth is not None:
         plane.plot(*truth, "+", color=TRUTH, markersize=10)
     plane.set_title(f"Gradient: {posterior.mean[1]:.1f} ± {posterior.sd[1]:.1f} °C/km")

@@ -50,7 +50,7 @@ def forward_maps(experiment: Experiment, rows: Mapping[str, Sequence[GridDensity
         mark_truth(axes, experiment.truth[0])
         axes.set_xlabel(name)
         axes.label_outer()
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    figure.legend_above(*grid[0, 0].get_legend_handles_labels())
     return figure
 
 

@@ -33,7 +33,7 @@ def stand_ins(
             axes.plot(nodes, np.exp(fit.log_density(nodes[:, None])), label=label, **look)
         axes.set(title=title, xlabel=symbol(posterior.names[0]))
     all_axes[0].set(xlim=limits, ylim=(0, None), ylabel="density")
-    figure.legend(*all_axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    figure.legend_above(*all_axes[0].get_legend_handles_labels())
     return figure
 
 
@@ -52,7 +52,7 @@ def coarse_grids(
         mark_truth(axes, truth)
         axes.set(title=f"{len(nodes)} nodes", xlabel=symbol(posterior.names[0]))
     all_axes[0].set(ylim=(0, None), ylabel="density")
-    figure.legend(*all_axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    figure.legend_above(*all_axes[0].get_legend_handles_labels())
     return figure
 
 
@@ -101,4 +101,4 @@ def add_crossings_legend(figure: Figure, *more: Line2D) -> None:
         Line2D([], [], color=POSTERIOR, label="posterior"),
         Line2D([], [], color=TRUTH, linestyle=":", linewidth=1.5, label="truth"),
     ]
-    figure.legend(handles=handles, loc="outside upper center", ncols=len(handles))
+    figure.legend_above(handles=handles)

@@ -8,6 +8,7 @@ import numpy as np
 
 from earthbayes.exact.density import GridDensity
 from earthbayes.plots.style import OTHER, POSTERIOR, TRUTH, Figure
+from earthbayes.priors.parametric import Gaussian
 
 SYMBOLS = {
     "x0": "$x_0$",
@@ -120,6 +121,12 @@ def draw_regions(axes: Any, pair: GridDensity, colour: str, dashes: str = "-") -
     )
 
 
+def ellipse(gaussian: Gaussian) -> np.ndarray:
+    """Return the two coordinates of the outline that holds 90% of a Gaussian of two unknowns."""
+    angles, radius = np.linspace(0, 2 * np.pi, 120), np.sqrt(-2 * np.log(0.1))
+    return gaussian.from_scores(radius * np.column_stack([np.cos(angles), np.sin(angles)])).T
+
+
 def mark_truth(axes: Any, truth: float | None) -> None:
     """Mark the true value of one unknown, if there is one."""
     if truth is not None:
@@ -129,4 +136,4 @@ def mark_truth(axes: Any, truth: float | None) -> None:
 def _legend(figure: Figure, axes: Any) -> None:
     handles, labels = axes.get_legend_handles_labels()
     if labels:
-        figure.legend(handles, labels, loc="outside upper center", ncols=len(labels))
+        figure.legend_above(handles, labels)

@@ -63,7 +63,7 @@ def drift(table: Any) -> Figure:
             axes.plot(line["step"], mean, color=colour, label=proposal)
         axes.axhline(mean.iloc[0], color=TRUTH, linestyle=":", linewidth=1.2, label="at the start")
         axes.set(xlabel="step", ylabel=measure)
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    figure.legend_above(*axes.get_legend_handles_labels())
     return figure
 
 

@@ -9,11 +9,11 @@ import pandas as pd
 from matplotlib.lines import Line2D
 
 from earthbayes.exact.filters import StateCloud
+from earthbayes.plots.posteriors import ellipse
 from earthbayes.plots.style import LIKELIHOOD, OTHER, POSTERIOR, PRIOR, TRUTH, Figure
 from earthbayes.priors.parametric import Gaussian
 
 _DOTS = 2_000
-_RADIUS = np.sqrt(-2 * np.log(0.1))  # of the circle that holds 90% of a standard normal
 
 
 def forecast_clouds(states: Mapping[float, np.ndarray]) -> Figure:
@@ -63,7 +63,7 @@ def study_curves(table: pd.DataFrame, study: str, panels: Mapping[str, str], xla
         axes.set(xlabel=xlabel, ylabel=label, ylim=(-0.04 * top, 1.04 * top))
         axes.set_xticks(rows.level.unique(), [f"{level:g}" for level in rows.level.unique()])
     handles, labels = all_axes[0].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside upper center", ncols=len(labels), handlelength=3)
+    figure.legend_above(handles, labels, handlelength=3)
     return figure
 
 
@@ -78,10 +78,8 @@ def draw_state(
     """Draw equally probable points of a cloud, and a Gaussian's mean and 90% ellipse."""
     chosen = np.random.default_rng(0).choice(len(cloud.weights), _DOTS, p=cloud.weights)
     axes.plot(*cloud.states[chosen, ::2].T, ".", color=colour, markersize=3, alpha=0.35, mew=0)
-    angles = np.linspace(0, 2 * np.pi, 100)
-    root = np.linalg.cholesky(gaussian.covariance[::2, ::2])
-    ellipse = gaussian.mean[::2, None] + _RADIUS * root @ [np.cos(angles), np.sin(angles)]
-    axes.plot(*ellipse, "--", color=OTHER)
+    in_plane = Gaussian(gaussian.mean[::2], covariance=gaussian.covariance[::2, ::2])
+    axes.plot(*ellipse(in_plane), "--", color=OTHER)
     axes.plot(*gaussian.mean[::2], "o", color=OTHER)
     if truth is not None:
         axes.plot(*truth[::2], "+", color=TRUTH, markersize=11, mew=1.5)
@@ -96,9 +94,7 @@ def state_legend(figure: Figure, clouds: Mapping[str, str], *, truth: bool = Tru
     if truth:
         marks["truth"] = Line2D([], [], ls="", marker="+", color=TRUTH, markersize=11, mew=1.5)
         marks["reading of $x$"] = Line2D([], [], color=LIKELIHOOD, linewidth=1.2)
-    figure.legend(
-        marks.values(), marks, loc="outside upper center", ncols=len(marks), columnspacing=1.2
-    )
+    figure.legend_above(marks.values(), marks, columnspacing=1.2)
 
 
 def _panels(titles: list[str]) -> tuple[Figure, list[Any]]:

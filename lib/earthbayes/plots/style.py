@@ -17,6 +17,7 @@ OTHER = "#cc79a7"
 TRUTH = "#222222"
 
 PAGE_WIDTH = 10.0  # inches
+_MOST_KEYS = 8  # in one row of a legend
 
 
 def use_style() -> None:
@@ -47,6 +48,10 @@ class Figure(matplotlib.figure.Figure):
     def panels(self, rows: int = 1, columns: int = 1, **options: Any) -> list[Any]:
         """Add a grid of axes, and return them row by row."""
         return list(self.subplots(rows, columns, squeeze=False, **options).flat)
+
+    def legend_above(self, *entries: Any, **options: Any) -> None:
+        """Put a legend in one row above the panels. It takes the arguments of `legend`."""
+        self.legend(*entries, loc="outside upper center", ncols=_MOST_KEYS, **options)
 
     def _repr_png_(self) -> bytes:
         picture = io.BytesIO()

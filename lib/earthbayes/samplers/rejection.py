@@ -126,10 +126,10 @@ def _batches(budget: int | None, largest: int) -> Iterator[slice]:
         start = stop
 
 
-def _judge(
+def try_batch(
     problem: Problem, log_max: float, seed: int, rows: slice
-) -> tuple[slice, np.ndarray, Trials, float, np.ndarray]:
-    """Try a batch. Return it, which were accepted, those, the best misfit and all scores."""
+) -> tuple[Trials, np.ndarray]:
+    """Return some of a seed's trials, and the places among them of those that are accepted."""
     trials = problem.evaluate(
         noise.uniform(seed, noise.Stream.TRIAL, rows, problem.prior.noise_size)
     )
@@ -140,7 +140,14 @@ def _judge(
             f"{log_max:.6g}, which would bias the posterior. log_max must be the greatest value."
         )
     chance = noise.uniform(seed, noise.Stream.ACCEPT, rows, 1)[:, 0]
-    accepted = np.flatnonzero(chance < np.exp(log_ratio))
+    return trials, np.flatnonzero(chance < np.exp(log_ratio))
+
+
+def _judge(
+    problem: Problem, log_max: float, seed: int, rows: slice
+) -> tuple[slice, np.ndarray, Trials, float, np.ndarray]:
+    """Try a batch. Return it, which were accepted, those, the best misfit and all scores."""
+    trials, accepted = try_batch(problem, log_max, seed, rows)
     misfit = reporting.best_misfit(problem.likelihood, trials.predictions)
     return rows, accepted, trials.select(accepted), misfit, trials.log_likelihoods
 
